@@ -1,0 +1,30 @@
+"""What a lexical simplification system is, and all that one is built from.
+
+Nothing here sees a gold answer, and importing it loads no heavy library.
+"""
+
+from lexboard.systems.contract import Paper, Submission
+from lexboard.systems.errors import InputError, LexboardError, UnavailableError
+from lexboard.systems.execution import Execution
+from lexboard.systems.instances import Candidate, Instance, Pool
+from lexboard.systems.models.choice import Model, PerLanguage
+from lexboard.systems.registry import list_systems, register
+from lexboard.systems.runtime import Runtime, Stage
+
+__all__ = [
+    "Candidate",
+    "Execution",
+    "InputError",
+    "Instance",
+    "LexboardError",
+    "Model",
+    "Paper",
+    "PerLanguage",
+    "Pool",
+    "Runtime",
+    "Stage",
+    "Submission",
+    "UnavailableError",
+    "list_systems",
+    "register",
+]

@@ -1,0 +1,54 @@
+"""The class that every system is, built in or not."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from lexboard.systems.instances import Candidate, Instance
+from lexboard.systems.runtime import Runtime
+
+
+@dataclass(frozen=True)
+class Paper:
+    """Where a method was published."""
+
+    citation: str
+    url: str
+
+
+class Submission(ABC):
+    """A lexical simplification system.
+
+    The first line of a subclass's docstring describes it on the leaderboard. Each annotated class
+    attribute that it adds is a setting, which `--set` changes. Settings of the types `Model` and
+    `Path` declare the models and files that it uses, and their content enters its signature.
+    """
+
+    name: ClassVar[str]
+    languages: ClassVar[tuple[str, ...]] = ("en",)
+    paper: ClassVar[Paper | None] = None
+    #: Whether this is somebody else's method, written again from their paper.
+    reimplementation: ClassVar[bool] = False
+    #: The datasets that the system was trained or tuned on.
+    trained_on: ClassVar[tuple[str, ...]] = ()
+    #: Rough seconds per instance on a laptop. Cheap systems run first.
+    cost: ClassVar[float] = 0.0
+    #: How many instances `predict` gets at a time. Each batch is stored when it is done.
+    batch_size: ClassVar[int] = 32
+
+    lang: str
+    runtime: Runtime
+
+    def load(self) -> None:  # noqa: B027 (optional, so not abstract)
+        """Load what `predict` needs. This is timed apart, and skipped if all is cached."""
+
+    @abstractmethod
+    def predict(self, instances: Sequence[Instance]) -> Sequence[Sequence[str | Candidate]]:
+        """One row of substitutes per instance, best first. A row depends on its instance alone."""
+
+    @classmethod
+    def description(cls) -> str:
+        """The first line of the class's own docstring."""
+        return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]

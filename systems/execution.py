@@ -1,0 +1,71 @@
+"""How and where models run."""
+
+import platform
+from dataclasses import dataclass
+from functools import cached_property
+
+from lexboard.systems.errors import InputError, unknown
+
+BACKENDS = ("tuned", "minicons")
+MODEL_SETS = ("paper", "multilingual")
+
+
+@dataclass(frozen=True)
+class Execution:
+    """The options that apply to every system of a run."""
+
+    backend: str = "tuned"
+    device: str = "auto"
+    fast: bool = False
+    models: str = "paper"
+
+    def __post_init__(self) -> None:
+        if self.backend not in BACKENDS:
+            raise unknown("back end", self.backend, BACKENDS)
+        if self.models not in MODEL_SETS:
+            raise unknown("model set", self.models, MODEL_SETS)
+
+    @cached_property
+    def torch_device(self) -> str:
+        """The device in use: the one that was named, or else CUDA, MPS or the CPU."""
+        import torch
+
+        present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+        present += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+        device = {"auto": present[0], "cuda": "cuda:0"}.get(self.device, self.device)
+        if device not in present:
+            raise InputError(
+                f"There is no device '{self.device}' here. Present: {', '.join(present)}."
+            )
+        return device
+
+    @cached_property
+    def precision(self) -> str:
+        """The type of the matrix products: reduced only where the hardware gains from it."""
+        import torch
+
+        if not self.fast or self.backend == "minicons":
+            return "float32"
+        if self.torch_device.startswith("cuda"):
+            gains = torch.cuda.get_device_capability(self.torch_device) >= (8, 0)
+        else:
+            cpu = torch.cpu.get_capabilities()
+            gains = self.torch_device == "cpu" and any(map(cpu.get, ("avx512_bf16", "amx_bf16")))
+        return "bfloat16" if gains else "float32"
+
+    @property
+    def numerics(self) -> str:
+        """All of these options that can change a model's output."""
+        return f"{self.backend} {self.precision} {self.torch_device.partition(':')[0]}"
+
+    @cached_property
+    def hardware(self) -> str:
+        """The processor and any accelerator in use, such as `AMD EPYC, 2 threads`."""
+        import torch
+
+        name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+        threads = torch.get_num_threads()
+        processor = f"{name}, {threads} thread{'s' * (threads != 1)}"
+        if self.torch_device.startswith("cuda"):
+            return f"{torch.cuda.get_device_name(self.torch_device)} with {processor}"
+        return f"MPS with {processor}" if self.torch_device == "mps" else processor

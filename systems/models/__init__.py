@@ -1,0 +1,1 @@
+"""Language models behind one interface, on the tuned back end or on minicons."""

@@ -1,0 +1,159 @@
+"""What systems can ask of a language model. The back ends supply the forward passes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import ClassVar
+
+import torch
+
+from lexboard.systems.errors import InputError, LexboardError
+from lexboard.systems.execution import Execution
+from lexboard.systems.instances import Instance, Pool
+from lexboard.systems.models.choice import Model
+from lexboard.systems.models.loading import load_pretrained
+from lexboard.systems.models.tokens import Result, Tokens
+
+#: Tokens kept free for special tokens, and for a candidate that is longer than its target.
+_HEADROOM = 48
+_MAX_TOKENS = 1024
+_FIRST_LOOK = 256
+
+
+class LanguageModel:
+    """A network and its tokenizer."""
+
+    head: ClassVar[str]
+
+    def __init__(self, model: Model, execution: Execution) -> None:
+        self.model = model
+        self.device = execution.torch_device
+        self.tokenizer, self.network = load_pretrained(model, self.head, self.device)
+        self.pad: int = self.tokenizer.pad_token_id or 0
+        positions = getattr(self.network.config, "max_position_embeddings", _MAX_TOKENS)
+        limit = min(positions, self.tokenizer.model_max_length, _MAX_TOKENS)
+        self.room: int = max(limit - _HEADROOM, limit // 2)
+
+    def crop(self, instance: Instance, room: int) -> Instance:
+        """An instance whose sentence is cut, if it is longer, to `room` tokens round the target."""
+        encoding = self.tokenizer(
+            instance.sentence, add_special_tokens=False, return_offsets_mapping=True
+        )
+        spans = encoding["offset_mapping"]
+        if len(spans) <= room:
+            return instance
+        centre = sum(end <= instance.start for _, end in spans)
+        first = min(max(centre - room // 2, 0), len(spans) - room)
+        start, end = spans[first][0], spans[first + room - 1][1]
+        return instance.cut(min(start, instance.start), max(end, instance.end))
+
+    def fit(self, pool: Pool) -> Pool:
+        """A pool whose sentence fits the model, with the same context for each of its words."""
+        return replace(pool, instance=self.crop(pool.instance, self.room))
+
+
+class CausalModel(LanguageModel, ABC):
+    """A model that predicts the next token."""
+
+    head = "AutoModelForCausalLM"
+
+    @abstractmethod
+    def log_probability(self, sentences: Sequence[str]) -> list[float]:
+        """The summed log-probability of each sentence's tokens after the first."""
+
+
+class MaskedModel(LanguageModel, ABC):
+    """A model that predicts masked tokens."""
+
+    head = "AutoModelForMaskedLM"
+
+    def __init__(self, model: Model, execution: Execution) -> None:
+        super().__init__(model, execution)
+        self.mask: int = self.tokenizer.mask_token_id
+        self._anchor: int = self.tokenizer("a", add_special_tokens=False)["input_ids"][-1]
+        self._words: dict[int, str] = {}
+
+    @abstractmethod
+    def predict(
+        self, sequences: Sequence[Tokens], reader: Callable[[int, torch.Tensor], Result]
+    ) -> list[Result]:
+        """What `reader` makes of each sequence's index and logits (a row per position read)."""
+
+    @abstractmethod
+    def pseudo_log_likelihood(
+        self, instances: Sequence[Instance], window: int | None
+    ) -> list[float]:
+        """The sum over `scored_positions` of each token's log-probability when it is masked."""
+
+    @abstractmethod
+    def _pooled_states(self, instances: Sequence[Instance], layer: int) -> torch.Tensor:
+        """A layer's mean output over each target's pieces."""
+
+    def vectors(self, instances: Sequence[Instance], layer: int) -> torch.Tensor:
+        """Each target's contextual vector, of length one. Layer 0 is the embeddings."""
+        layers = self.network.config.num_hidden_layers
+        if not -layers - 1 <= layer <= layers:
+            raise InputError(f"There is no layer {layer}: {self.model} has layers 0 to {layers}.")
+        states = self._pooled_states(instances, layer % (layers + 1))
+        return torch.nn.functional.normalize(states, dim=-1)
+
+    def fill(
+        self,
+        instances: Sequence[Instance],
+        choose: Callable[[Instance, Iterable[tuple[str, float]]], Result],
+    ) -> list[Result]:
+        """What `choose` takes from the words for each target's place, which come likeliest first.
+
+        Words are in lower case, each once, with their log-probabilities.
+        """
+        cropped = [self.crop(instance, self.room) for instance in instances]
+        gaps = [tokens.with_gap([self.mask]) for tokens in self.encode(cropped)]
+        return self.predict(gaps, lambda i, logits: choose(instances[i], self._ranked(logits[0])))
+
+    def encode(self, instances: Sequence[Instance]) -> list[Tokens]:
+        """Each sentence's tokens, read at the target's pieces."""
+        if not instances:
+            return []
+        batch = self.tokenizer([i.sentence for i in instances], return_offsets_mapping=True)
+        return [
+            Tokens(tuple(ids), self._pieces(instance, spans))
+            for instance, ids, spans in zip(
+                instances, batch["input_ids"], batch["offset_mapping"], strict=True
+            )
+        ]
+
+    def _pieces(self, instance: Instance, spans: Sequence[tuple[int, int]]) -> tuple[int, ...]:
+        pieces = [i for i, (a, b) in enumerate(spans) if a < instance.end and b > instance.start]
+        if not pieces:
+            raise LexboardError(f"{self.model} has no token for the word {instance.target!r}.")
+        return tuple(range(pieces[0], pieces[-1] + 1))
+
+    def scored_positions(self, tokens: Tokens, window: int | None) -> list[int]:
+        """The positions of the sentence's own tokens, or of those within a window of the target."""
+        reach = len(tokens.ids) if window is None else window
+        special = (self.tokenizer.cls_token_id, self.tokenizer.sep_token_id, self.pad)
+        return [
+            position
+            for position, token in enumerate(tokens.ids)
+            if token not in special
+            and tokens.read[0] - reach <= position <= tokens.read[-1] + reach
+        ]
+
+    def _ranked(self, logits: torch.Tensor) -> Iterator[tuple[str, float]]:
+        scores = logits.log_softmax(-1).cpu()
+        seen = {""}
+        # Sorting the whole vocabulary costs more than the forward pass, and is rarely needed.
+        for count in (min(_FIRST_LOOK, len(scores)), len(scores)):
+            best = scores.topk(count)
+            for token, score in zip(best.indices.tolist(), best.values.tolist(), strict=True):
+                if (word := self._word(token)) not in seen:
+                    seen.add(word)
+                    yield word, score
+
+    def _word(self, token: int) -> str:
+        """The word that a token starts, or nothing for punctuation and a word's later pieces."""
+        if token not in self._words:
+            # Whatever its tokenizer's marks, a token that starts a word decodes after a space.
+            _, _, word = self.tokenizer.decode([self._anchor, token]).strip().partition(" ")
+            self._words[token] = word.lower() if word.isalpha() else ""
+        return self._words[token]

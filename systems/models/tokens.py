@@ -1,0 +1,73 @@
+"""Token sequences, and putting them into batches."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
+
+import torch
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A model's input, and the positions at which its output is read."""
+
+    ids: tuple[int, ...]
+    read: tuple[int, ...] = ()
+
+    def masking(self, positions: Sequence[int], mask: int) -> Self:
+        """These tokens with the positions masked, and read there."""
+        ids = list(self.ids)
+        for position in positions:
+            ids[position] = mask
+        return replace(self, ids=tuple(ids), read=tuple(positions))
+
+    def with_gap(self, masks: Sequence[int]) -> Self:
+        """These tokens with some masks in place of the run of positions that is read."""
+        first, after = self.read[0], self.read[-1] + 1
+        ids = (*self.ids[:first], *masks, *self.ids[after:])
+        return replace(self, ids=ids, read=tuple(range(first, first + len(masks))))
+
+
+def in_batches(
+    sequences: Sequence[Tokens],
+    budget: int,
+    forward: Callable[[list[int]], Iterable[Result]],
+    key: Callable[[tuple[int, ...]], Any] = len,
+) -> list[Result]:
+    """What `forward` gives for each sequence, called with batches of their indices.
+
+    Sequences are batched in the order of `key`, up to `budget` tokens with padding. A batch
+    ends early rather than be padded by more than an eighth of that for one sequence's sake.
+    """
+    batches: list[list[int]] = []
+    width = 0
+    for index in sorted(range(len(sequences)), key=lambda index: key(sequences[index].ids)):
+        length = len(sequences[index].ids)
+        rows = len(batches[-1]) if batches else 0
+        is_full = max(width, length) * (rows + 1) > budget
+        if not batches or is_full or (length - width) * rows > budget // 8:
+            batches.append([])
+            width = 0
+        batches[-1].append(index)
+        width = max(width, length)
+    results = {
+        i: value for batch in batches for i, value in zip(batch, forward(batch), strict=True)
+    }
+    return [results[index] for index in range(len(sequences))]
+
+
+def padded(sequences: Sequence[Tokens], pad: int, device: str) -> dict[str, torch.Tensor]:
+    """A batch as the arguments of a transformers model, padded on the right."""
+    lengths = [len(tokens.ids) for tokens in sequences]
+    width = max(lengths)
+    ids = torch.tensor([tokens.ids + (pad,) * (width - len(tokens.ids)) for tokens in sequences])
+    attended = torch.arange(width) < torch.tensor(lengths)[:, None]
+    return {"input_ids": ids.to(device), "attention_mask": attended.long().to(device)}
+
+
+def read_positions(sequences: Sequence[Tokens]) -> list[int]:
+    """Where the positions that are read lie in the padded batch, once it is flattened."""
+    width = max(len(tokens.ids) for tokens in sequences)
+    return [row * width + at for row, tokens in enumerate(sequences) for at in tokens.read]

@@ -1,0 +1,160 @@
+"""The default back end: the same scores as minicons, with less work and faster kernels.
+
+Nothing here is written for one architecture. Each shortcut is tried on a small batch when a model
+loads, and is taken only if it leaves the output as it was.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate
+
+import torch
+from torch import nn
+
+from lexboard.systems.execution import Execution
+from lexboard.systems.instances import Instance
+from lexboard.systems.models.choice import Model
+from lexboard.systems.models.interface import CausalModel, MaskedModel
+from lexboard.systems.models.kernels import accelerate
+from lexboard.systems.models.shortcuts import (
+    Rows,
+    computing_only,
+    head_only_at,
+    position_wise_layers,
+)
+from lexboard.systems.models.tokens import Result, Tokens, in_batches, padded
+
+#: On a CPU, larger batches are slower: the allocator maps their memory afresh each time.
+_CPU_BATCH_TOKENS = 640
+_GPU_BATCH_TOKENS = 8192
+#: Bounds the logits of one batch, which are 4 bytes each.
+_MAX_LOGITS = 120_000_000
+#: The last layer's query, attention output and feed-forward layers are among this many.
+_TAIL_LAYERS = 7
+#: As many sequences as tokens, so that a model that swaps the two axes is found out.
+_PROBE = [
+    Tokens((100, 101, 102, 103), (1,)),
+    Tokens((100, 101, 104, 105), (2,)),
+    Tokens((100, 106, 102), (0,)),
+    Tokens((107, 101, 102, 103), (3,)),
+]
+
+
+def _batch_tokens(device: str) -> int:
+    return _CPU_BATCH_TOKENS if device == "cpu" else _GPU_BATCH_TOKENS
+
+
+def _same(left: torch.Tensor, right: torch.Tensor) -> bool:
+    return bool((left - right).norm() <= 1e-4 * right.norm())
+
+
+def _log_probabilities(
+    logits: torch.Tensor, rows: torch.Tensor, tokens: torch.Tensor
+) -> torch.Tensor:
+    """Each token's log-probability in its row. This overwrites the logits, to spare a copy."""
+    chosen = logits[rows, tokens]
+    highest = logits.amax(-1, keepdim=True)
+    return chosen - highest[rows, 0] - logits.sub_(highest).exp_().sum(-1).log_()[rows]
+
+
+class TunedCausal(CausalModel):
+    """Computes a prefix that sentences share once."""
+
+    def __init__(self, model: Model, execution: Execution) -> None:
+        super().__init__(model, execution)
+        accelerate(self.network, execution.precision)
+        self._sharing = position_wise_layers(self.network.base_model)
+        if not _same(self._probe(self._sharing), self._probe([])):
+            self._sharing = []
+        self._budget = min(3 * _batch_tokens(self.device), _MAX_LOGITS // len(self.tokenizer))
+
+    def _probe(self, layers: list[nn.Module]) -> torch.Tensor:
+        return self._logits(_PROBE, Rows.with_distinct_prefixes(_PROBE, self.device), layers)
+
+    @torch.inference_mode()
+    def _logits(self, batch: list[Tokens], rows: Rows, layers: list[nn.Module]) -> torch.Tensor:
+        inputs = padded(batch, self.pad, self.device)
+        # Padding comes last, so no token that is read attends to it.
+        with computing_only(rows, layers), head_only_at(rows, self.network.base_model):
+            logits: torch.Tensor = self.network(inputs["input_ids"], use_cache=False).logits[0]
+        return logits
+
+    @torch.inference_mode()
+    def log_probability(self, sentences: Sequence[str]) -> list[float]:
+        def forward(batch: list[int]) -> list[float]:
+            sequences = [contexts[index] for index in batch]
+            rows = Rows.with_distinct_prefixes(sequences, self.device)
+            following = padded([Tokens(encoded[index][1:]) for index in batch], 0, self.device)
+            logits = self._logits(sequences, rows, self._sharing)
+            scores = _log_probabilities(logits, rows.stands_for, following["input_ids"])
+            return (scores * following["attention_mask"]).cpu().double().sum(-1).tolist()
+
+        tokenized = [tuple(self.tokenizer.encode(sentence)) for sentence in sentences]
+        encoded = [ids for ids in tokenized if len(ids) > 1]
+        contexts = [Tokens(ids[:-1]) for ids in encoded]
+        totals = iter(in_batches(contexts, self._budget, forward, key=tuple))
+        return [next(totals) if len(ids) > 1 else 0.0 for ids in tokenized]
+
+
+class TunedMasked(MaskedModel):
+    """Runs the head, and most of the last layer, only at the positions that are read."""
+
+    def __init__(self, model: Model, execution: Execution) -> None:
+        super().__init__(model, execution)
+        accelerate(self.network, execution.precision)
+        self._tail: list[nn.Module] = []
+        expected = self._states(_PROBE, -1, [])
+        for layer in position_wise_layers(self.network.base_model)[-_TAIL_LAYERS:]:
+            if _same(self._states(_PROBE, -1, [*self._tail, layer]), expected):
+                self._tail.append(layer)
+
+    @torch.inference_mode()
+    def _states(self, batch: list[Tokens], layer: int, tail: list[nn.Module]) -> torch.Tensor:
+        rows = Rows.that_are_read(batch, self.device)
+        with computing_only(rows, tail):
+            inputs = padded(batch, self.pad, self.device)
+            output = self.network.base_model(**inputs, output_hidden_states=True)
+        return rows.pick(output.hidden_states[layer])[0]
+
+    @torch.inference_mode()
+    def _logits(self, batch: list[Tokens]) -> torch.Tensor:
+        rows = Rows.that_are_read(batch, self.device)
+        with computing_only(rows, self._tail), head_only_at(rows, self.network.base_model):
+            logits: torch.Tensor = self.network(**padded(batch, self.pad, self.device)).logits[0]
+        return logits
+
+    def _read(
+        self,
+        sequences: Sequence[Tokens],
+        network: Callable[[list[Tokens]], torch.Tensor],
+        reader: Callable[[int, torch.Tensor], Result],
+    ) -> list[Result]:
+        def forward(batch: list[int]) -> Iterator[Result]:
+            output = network([sequences[index] for index in batch])
+            return map(reader, batch, output.split([len(sequences[i].read) for i in batch]))
+
+        return in_batches(sequences, _batch_tokens(self.device), forward)
+
+    def predict(
+        self, sequences: Sequence[Tokens], reader: Callable[[int, torch.Tensor], Result]
+    ) -> list[Result]:
+        return self._read(sequences, self._logits, reader)
+
+    def pseudo_log_likelihood(
+        self, instances: Sequence[Instance], window: int | None
+    ) -> list[float]:
+        sentences = self.encode(instances)
+        positions = [self.scored_positions(tokens, window) for tokens in sentences]
+        hidden = [(t, at) for t, places in zip(sentences, positions, strict=True) for at in places]
+        answers = [tokens.ids[at] for tokens, at in hidden]
+        scores = self.predict(
+            [tokens.masking([at], self.mask) for tokens, at in hidden],
+            lambda index, logits: logits[0, answers[index]] - logits[0].logsumexp(-1),
+        )
+        flat = torch.stack(scores).tolist() if scores else []
+        ends = accumulate(map(len, positions))
+        return [sum(flat[end - len(p) : end]) for end, p in zip(ends, positions, strict=True)]
+
+    def _pooled_states(self, instances: Sequence[Instance], layer: int) -> torch.Tensor:
+        states = partial(self._states, layer=layer, tail=self._tail)
+        return torch.stack(self._read(self.encode(instances), states, lambda _, rows: rows.mean(0)))

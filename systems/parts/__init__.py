@@ -1,0 +1,1 @@
+"""The steps that systems are composed of."""

@@ -1,0 +1,70 @@
+"""Stages that score each word of a pool. Higher is better."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from lexboard.systems.instances import Instance, Pool
+from lexboard.systems.models.choice import Model
+from lexboard.systems.runtime import Runtime, Stage
+
+Scorer = Stage[Pool, list[float]]
+
+
+@dataclass(frozen=True)
+class SentenceProbability(Scorer):
+    """The summed log-probability, under a causal model, of the sentence with the word in it."""
+
+    name = "lmprob"
+
+    model: Model
+
+    def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
+        model = runtime.causal(self.model)
+        sentences = [variant.sentence for variant in _variants(map(model.fit, items))]
+        return _by_pool(model.log_probability(sentences), items)
+
+
+@dataclass(frozen=True)
+class PseudoLogLikelihood(Scorer):
+    """The summed log-probability of each token when it alone is masked (Salazar et al. 2020).
+
+    With a window, only the word's own tokens and that many on each side are masked in turn.
+    """
+
+    name = "pll"
+
+    model: Model
+    window: int | None = None
+
+    def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
+        model = runtime.masked(self.model)
+        variants = _variants(map(model.fit, items))
+        return _by_pool(model.pseudo_log_likelihood(variants, self.window), items)
+
+
+@dataclass(frozen=True)
+class ContextualSimilarity(Scorer):
+    """The cosine between the contextual vectors of the target and of the word in its place."""
+
+    name = "cossim"
+
+    model: Model
+    layer: int = -1
+
+    def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
+        model = runtime.masked(self.model)
+        pools = [model.fit(pool) for pool in items]
+        vectors = model.vectors([pool.instance for pool in pools] + _variants(pools), self.layer)
+        targets, words = vectors[: len(pools)], vectors[len(pools) :]
+        groups = words.split([len(pool.words) for pool in pools])
+        return [(group @ target).tolist() for group, target in zip(groups, targets, strict=True)]
+
+
+def _variants(pools: Iterable[Pool]) -> list[Instance]:
+    return [pool.instance.with_word(word) for pool in pools for word in pool.words]
+
+
+def _by_pool(scores: Iterable[float], pools: Sequence[Pool]) -> list[list[float]]:
+    remaining = iter(scores)
+    return [list(islice(remaining, len(pool.words))) for pool in pools]

@@ -1,0 +1,98 @@
+"""PolyU-CBS: masked-model candidates, re-ranked by their mean rank under up to three scorers."""
+
+from collections.abc import Sequence
+
+from lexboard.systems.contract import Paper, Submission
+from lexboard.systems.instances import Candidate, Instance, Pool
+from lexboard.systems.models.catalogue import BERT_BASE, GPT2
+from lexboard.systems.models.choice import Model
+from lexboard.systems.parts.generators import MaskFilling
+from lexboard.systems.parts.ranking import by_mean_rank
+from lexboard.systems.parts.scorers import (
+    ContextualSimilarity,
+    PseudoLogLikelihood,
+    Scorer,
+    SentenceProbability,
+)
+from lexboard.systems.registry import register
+from lexboard.systems.settings import Count, Distance
+
+_FAST_WINDOW = 2
+
+
+@register("base")
+class Base(Submission):
+    """The words that a masked language model puts in the target's place."""
+
+    languages = ("en", "es", "pt")
+    paper = Paper("Chersoni and Hsu (2022)", "https://aclanthology.org/2022.tsar-1.24/")
+    reimplementation = True
+    cost = 0.05
+
+    masked_model: Model = BERT_BASE
+    candidates: Count = 30
+
+    def scorers(self) -> list[Scorer]:
+        """The scorers whose ranks are averaged with the masked model's own."""
+        return []
+
+    def predict(self, instances: Sequence[Instance]) -> list[list[Candidate]]:
+        generator = MaskFilling(self.masked_model, self.candidates)
+        fillers = self.runtime.run(generator, instances)
+        pools = [Pool(i, tuple(words)) for i, words in zip(instances, fillers, strict=True)]
+        scores = {generator.name: [list(words.values()) for words in fillers]}
+        scores |= {scorer.name: self.runtime.run(scorer, pools) for scorer in self.scorers()}
+        return [
+            by_mean_rank(pool.words, generator.name, {n: rows[i] for n, rows in scores.items()})
+            for i, pool in enumerate(pools)
+        ]
+
+
+@register("base+lmprob")
+class BaseLMProb(Base):
+    """Masked-model candidates, re-ranked by the sentence's probability under a causal model."""
+
+    cost = 0.8
+    batch_size = 8
+
+    causal_model: Model = GPT2
+
+    def scorers(self) -> list[Scorer]:
+        return [*super().scorers(), SentenceProbability(self.causal_model)]
+
+
+@register("base+pll")
+class BasePLL(Base):
+    """Masked-model candidates, re-ranked by the sentence's pseudo-log-likelihood."""
+
+    cost = 28.0
+    batch_size = 1
+
+    #: Tokens scored on each side of the candidate. By default all are, or two with `--fast`.
+    window: Distance | None = None
+
+    def scorers(self) -> list[Scorer]:
+        window = self.window
+        if window is None and self.runtime.execution.fast:
+            window = _FAST_WINDOW
+        return [*super().scorers(), PseudoLogLikelihood(self.masked_model, window)]
+
+
+@register("base+cossim")
+class BaseCosSim(Base):
+    """Masked-model candidates, re-ranked by contextual similarity to the target."""
+
+    cost = 0.9
+    batch_size = 8
+
+    layer: int = -1
+
+    def scorers(self) -> list[Scorer]:
+        return [*super().scorers(), ContextualSimilarity(self.masked_model, self.layer)]
+
+
+@register("base+all")
+class BaseAll(BasePLL, BaseCosSim, BaseLMProb):
+    """Masked-model candidates, re-ranked by all three scorers."""
+
+    cost = BasePLL.cost + BaseCosSim.cost + BaseLMProb.cost
