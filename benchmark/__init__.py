@@ -1,0 +1,36 @@
+"""Datasets, metrics, the harness, stored results and MLflow.
+
+Heavy libraries load only when a function needs them. The `evaluate.Metric` is in
+`lexboard.benchmark.evaluate_metric`.
+"""
+
+import os
+
+from lexboard.benchmark.datasets import DATASETS, load_dataset, load_gold
+from lexboard.benchmark.harness import Reporter, run_systems
+from lexboard.benchmark.metrics import compute_metrics
+from lexboard.benchmark.options import RunOptions
+from lexboard.benchmark.outcomes import Failure, Success
+from lexboard.benchmark.results import ResultsFolder
+from lexboard.benchmark.scoring import score_file
+from lexboard.benchmark.ui import serve_ui
+
+# These libraries report their use unless they are told not to before they are imported.
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
+
+__all__ = [
+    "DATASETS",
+    "Failure",
+    "Reporter",
+    "ResultsFolder",
+    "RunOptions",
+    "Success",
+    "compute_metrics",
+    "load_dataset",
+    "load_gold",
+    "run_systems",
+    "score_file",
+    "serve_ui",
+]

@@ -1,0 +1,109 @@
+"""A set of instances with people's answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from lexboard.benchmark.metrics import Words, compute_metrics
+from lexboard.benchmark.tables import read_rows
+from lexboard.systems import InputError, Instance
+from lexboard.systems.fingerprints import digest
+from lexboard.systems.instances import instance_id
+
+if TYPE_CHECKING:
+    from datasets import Dataset
+
+
+@dataclass(frozen=True)
+class Example:
+    """A sentence, its hard word, and each answer once for every person who gave it."""
+
+    sentence: str
+    target: str
+    answers: tuple[str, ...]
+    line: int = field(default=0, compare=False)
+
+    @property
+    def id(self) -> str:
+        return instance_id(self.sentence, self.target)
+
+
+@dataclass(frozen=True)
+class Gold:
+    """One language and split of a dataset, or a sample of it."""
+
+    dataset: str
+    lang: str
+    split: str
+    examples: tuple[Example, ...]
+    #: The size of the whole split, if this is a sample.
+    sampled_from: int | None = None
+    #: A user's own file, which may be private.
+    is_own: bool = False
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for equal content, in any order."""
+        rows = sorted((e.sentence, e.target, sorted(e.answers)) for e in self.examples)
+        return digest(self.dataset, self.lang, self.split, rows)[:12]
+
+    @property
+    def name(self) -> str:
+        """Such as `tsar2022-en-test`, or `tsar2022-en-test-30` for a sample."""
+        size = str(len(self.examples)) if self.sampled_from else ""
+        return "-".join(filter(None, (self.dataset, self.lang, self.split, size)))
+
+    @property
+    def references(self) -> list[Words]:
+        return [example.answers for example in self.examples]
+
+    @property
+    def targets(self) -> list[str]:
+        return [example.target for example in self.examples]
+
+    def score(self, predictions: Sequence[Words]) -> dict[str, float]:
+        """The metrics of one row of candidates per example."""
+        return compute_metrics(predictions, self.references, self.targets)
+
+    def sample(self, size: int | None) -> Self:
+        """The examples with the lowest ids. Ids are hashes, so this is a fixed random sample."""
+        if size is None or size >= len(self.examples):
+            return self
+        if size < 1:
+            raise InputError(f"A sample needs at least one instance, not {size}.")
+        chosen = set(sorted(example.id for example in self.examples)[:size])
+        examples = tuple(example for example in self.examples if example.id in chosen)
+        return replace(self, examples=examples, sampled_from=len(self.examples))
+
+    def to_dataset(self) -> "Dataset":
+        """These examples as a Hugging Face dataset, with each target's place in its sentence."""
+        from datasets import Dataset
+
+        rows = [
+            {"id": e.id, **vars(self._locate(e)), "target": e.target, "substitutes": e.answers}
+            for e in self.examples
+        ]
+        return Dataset.from_list(rows, split=self.split or None)
+
+    def _locate(self, example: Example) -> Instance:
+        try:
+            return Instance.locate(example.sentence, example.target, self.lang)
+        except InputError as error:
+            raise InputError(f"{self.dataset}, line {example.line}: {error}") from error
+
+
+def read_examples(path: Path) -> tuple[Example, ...]:
+    """The examples of a gold file. Of two rows for one instance, the last counts."""
+    examples = {}
+    for row in read_rows(path):
+        if not (row.sentence and row.target and row.words):
+            raise InputError(
+                f"{path}, line {row.line}: a gold row needs a sentence, a target and at least "
+                "one answer."
+            )
+        examples[row.sentence, row.target] = Example(
+            row.sentence, row.target, tuple(row.words), row.line
+        )
+    return tuple(examples.values())

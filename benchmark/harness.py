@@ -1,0 +1,101 @@
+"""Running systems one after another: predict, store, score, log."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from functools import partial
+
+from lexboard.benchmark.options import Job, RunOptions, plan
+from lexboard.benchmark.outcomes import Failure, Outcome, Success
+from lexboard.benchmark.records import describe_run
+from lexboard.benchmark.results import ResultsFolder
+from lexboard.benchmark.tracking import Tracker
+from lexboard.systems import LexboardError, Runtime, UnavailableError
+from lexboard.systems.cache import Cache
+from lexboard.systems.predictor import Predictor
+
+_LONG_RUN_SECONDS = 1800
+
+
+class Reporter:
+    """Hears how a run is going. This one says nothing: override what you want to show."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should know."""
+
+    def progress(self, job: Job, remaining: int) -> None:
+        """A job has this many instances left to compute."""
+
+    def finished(self, outcome: Outcome) -> None:
+        """A job has been stored and logged, or has failed."""
+
+
+def run_systems(options: RunOptions, reporter: Reporter | None = None) -> Iterator[Outcome]:
+    """Yield each job's outcome once it is stored and logged. One failure does not stop the rest."""
+    reporter = reporter or Reporter()
+    execution = options.execution
+    jobs = plan(options, reporter.note)
+    reporter.note(f"Running on {execution.hardware}, in {execution.precision}.")
+    results = ResultsFolder(options.out)
+    results.create()
+    with (
+        closing(Cache(results.cache_path if options.cache else None)) as cache,
+        Tracker(results, " + ".join(dict.fromkeys(job.gold.name for job in jobs))) as tracker,
+    ):
+        runtime = Runtime(execution, cache)
+        _mention_fast(jobs, runtime, reporter)
+        for job in jobs:
+            outcome = _attempt(job, runtime, results, reporter, options.quick)
+            tracker.log(outcome, job.dataset)
+            reporter.finished(outcome)
+            yield outcome
+    if tracker.failure:
+        reporter.finished(tracker.failure)
+        yield tracker.failure
+
+
+def _mention_fast(jobs: list[Job], runtime: Runtime, reporter: Reporter) -> None:
+    if runtime.execution.fast or runtime.execution.torch_device != "cpu":
+        return
+    for job in reversed(jobs):
+        if job.system.cost * len(job.instances) < _LONG_RUN_SECONDS:
+            return
+        # A job that cannot be set up says so when its turn comes.
+        with suppress(Exception):
+            predictor = Predictor(job.system, job.gold.lang, job.changes, runtime)
+            seconds = job.system.cost * predictor.remaining(job.instances)
+            if seconds >= _LONG_RUN_SECONDS:
+                reporter.note(
+                    f"{job.name} takes about {seconds / 3600:.1f} hours on two cores; --fast is "
+                    "many times quicker. Cheap systems run first, and a stopped run resumes."
+                )
+                return
+
+
+def _attempt(
+    job: Job, runtime: Runtime, results: ResultsFolder, reporter: Reporter, is_quick: bool
+) -> Outcome:
+    try:
+        return _run(job, runtime, results, reporter)
+    except LexboardError as error:
+        is_excused = is_quick and isinstance(error, UnavailableError)
+        return Failure(job.name, str(error), is_excused=is_excused)
+    except (Exception, SystemExit) as error:
+        return Failure(job.name, f"{type(error).__name__}: {error}", traceback.format_exc())
+
+
+def _run(job: Job, runtime: Runtime, results: ResultsFolder, reporter: Reporter) -> Success:
+    gold = job.gold
+    predictor = Predictor(job.system, gold.lang, job.changes, runtime)
+    prediction = predictor.predict(job.instances, partial(reporter.progress, job))
+    run = results.store(
+        describe_run(predictor, job.changes, gold, prediction), gold, prediction.rows
+    )
+    if prediction.was_cached:
+        return Success(run, gold.score(run.words))
+    from lexboard.benchmark.evaluate_metric import LexicalSimplification
+
+    metrics = LexicalSimplification(keep_in_memory=True).compute(
+        predictions=run.words, references=job.dataset["substitutes"], targets=gold.targets
+    )
+    return Success(run, metrics)

@@ -1,0 +1,82 @@
+"""The metrics of TSAR-2022 (Saggion et al. 2022), per instance and as means."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from numpy import float64
+    from numpy.typing import NDArray
+
+MAX_CANDIDATES = 10
+
+_FAMILIES = ("ACC@{}@Top1", "MAP@{}", "Potential@{}", "Precision@{}", "Recall@{}")
+METRICS = ("ACC@1", *(name.format(k) for name in _FAMILIES for k in range(1, MAX_CANDIDATES + 1)))
+OFFICIAL = (
+    "ACC@1",
+    *(f"ACC@{k}@Top1" for k in (1, 2, 3)),
+    *(f"{name}@{k}" for name in ("MAP", "Potential") for k in (3, 5, 10)),
+)
+
+Words = Sequence[str]
+
+
+def ranked_words(candidates: Iterable[str], target: str) -> list[str]:
+    """The candidates that take a rank: trimmed, without empty cells, repeats or the target."""
+    words = dict.fromkeys(map(str.strip, candidates))
+    words.pop("", None)
+    words.pop(target.strip(), None)
+    return list(words)
+
+
+def votes(answers: Iterable[str], target: str) -> Counter[str]:
+    """How many people gave each answer other than the target."""
+    counts = Counter(map(str.strip, answers))
+    counts.pop("", None)
+    counts.pop(target.strip(), None)
+    return counts
+
+
+def instance_scores(
+    predictions: Sequence[Words], references: Sequence[Words], targets: Words
+) -> "NDArray[float64]":
+    """A row per instance, with a column for each of `METRICS`."""
+    import numpy as np
+
+    votes_by_rank = np.zeros((len(targets), MAX_CANDIDATES))
+    sizes = np.ones((len(targets), 3))
+    for row, (candidates, answers, target) in enumerate(
+        zip(predictions, references, targets, strict=True)
+    ):
+        words, gold = ranked_words(candidates, target)[:MAX_CANDIDATES], votes(answers, target)
+        if words and gold:
+            votes_by_rank[row, : len(words)] = [gold.get(word, 0) for word in words]
+            sizes[row] = len(words), len(gold), max(gold.values())
+    given, distinct_answers, most_votes = np.hsplit(sizes, 3)
+
+    k = np.arange(1, MAX_CANDIDATES + 1)
+    is_hit = votes_by_rank > 0
+    hits = is_hit.cumsum(axis=1)
+    potential = hits > 0
+    top1 = (votes_by_rank == most_votes).cumsum(axis=1) > 0
+    average_precision = (is_hit * hits / k).cumsum(axis=1) / k
+    precision = hits / np.minimum(k, given)
+    recall = hits / distinct_answers
+    return np.hstack([potential[:, :1], top1, average_precision, potential, precision, recall])
+
+
+def compute_metrics(
+    predictions: Sequence[Words], references: Sequence[Words], targets: Words
+) -> dict[str, float]:
+    """Every metric's mean. A reference lists each answer once for every person who gave it."""
+    if not targets:
+        raise ValueError("There are no instances to score.")
+    means = instance_scores(predictions, references, targets).mean(axis=0)
+    return dict(zip(METRICS, means.tolist(), strict=True))
+
+
+def floored(score: float) -> str:
+    """A score as the task publishes it: cut, not rounded, to four decimals."""
+    # The margin keeps 0.29, which is 0.28999... as a float, from becoming 0.2899.
+    return f"{math.floor(score * 10_000 + 1e-7) / 10_000:.4f}"

@@ -1,0 +1,118 @@
+"""What is known about one row of a leaderboard, besides its predictions."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from lexboard.benchmark.gold import Gold
+from lexboard.systems.fingerprints import code_digest
+from lexboard.systems.predictor import Prediction, Predictor
+from lexboard.systems.registry import plugin_file
+from lexboard.systems.settings import Settings, shown
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """A run or a submitted file, as `run.json` stores it. It holds no local path or secret."""
+
+    system: str
+    signature: str
+    #: `own`, `reimplementation` or `submission`.
+    kind: str
+    description: str = ""
+    credit: str = ""
+    link: str = ""
+    trained_on: list[str] = field(default_factory=list)
+    #: How this run departs from the system's defaults: `fast`, `stand-in`, `layer=8`.
+    variant: list[str] = field(default_factory=list)
+    settings: dict[str, str] = field(default_factory=dict)
+    #: Each model setting's full revision.
+    revisions: dict[str, str] = field(default_factory=dict)
+    execution: dict[str, str] = field(default_factory=dict)
+    command: str = ""
+    stage_seconds: dict[str, float] = field(default_factory=dict)
+    loading_seconds: float = 0.0
+    hardware: str = ""
+    created: str = field(default_factory=lambda: datetime.now(UTC).isoformat())
+    version: str = field(default_factory=lambda: version("lexboard"))
+
+    @property
+    def label(self) -> str:
+        """The row's name, such as `base+pll (fast)`."""
+        return f"{self.system} ({', '.join(self.variant)})" if self.variant else self.system
+
+    @property
+    def seconds(self) -> float | None:
+        """The full cost of every stage, without loading. A submitted file has none."""
+        return sum(self.stage_seconds.values()) if self.stage_seconds else None
+
+
+def describe_run(
+    predictor: Predictor, changes: Settings, gold: Gold, prediction: Prediction
+) -> Record:
+    """The record of a system's run."""
+    system, execution = predictor.system, predictor.runtime.execution
+    settings = {name: shown(name, value) for name, value in predictor.settings.items()}
+    changed = [f"{name}={shown(name, value)}" for name, value in sorted(changes.items())]
+    numerics = {
+        "backend": execution.backend,
+        "precision": execution.precision,
+        "device": execution.torch_device.partition(":")[0],
+        "fast": "yes" if execution.fast else "no",
+    }
+    signed = {
+        "data": f"{gold.name}@{gold.digest}",
+        "code": code_digest(system)[:12],
+        **settings,
+        **numerics,
+        "id": predictor.identity[:12],
+    }
+    flags = {
+        "fast": execution.fast,
+        "stand-in": any(model.stand_in for model in predictor.models.values()),
+        "minicons": execution.backend == "minicons",
+    }
+    variant = [flag for flag, is_set in flags.items() if is_set]
+    return Record(
+        system=system.name,
+        signature="|".join([system.name, *(f"{key}:{value}" for key, value in signed.items())]),
+        kind="reimplementation" if system.reimplementation else "own",
+        description=system.description(),
+        credit=system.paper.citation if system.paper else "",
+        link=system.paper.url if system.paper else "",
+        trained_on=list(system.trained_on),
+        variant=variant + changed,
+        settings=settings,
+        revisions={name: model.revision for name, model in predictor.models.items()},
+        execution=numerics,
+        command=shlex.join(_command(predictor, gold, variant, changed)),
+        stage_seconds=prediction.stage_seconds,
+        loading_seconds=prediction.loading_seconds,
+        hardware=prediction.hardware,
+    )
+
+
+_FLAG_OPTIONS = {
+    "fast": ["--fast"],
+    "stand-in": ["--models", "multilingual"],
+    "minicons": ["--backend", "minicons"],
+}
+
+
+def _command(
+    predictor: Predictor, gold: Gold, flags: list[str], changed: list[str]
+) -> Iterator[str]:
+    yield from ("lexboard", "run", predictor.system.name)
+    if plugin := plugin_file(predictor.system):
+        yield from ("--plugin", plugin.name)
+    yield from ("--dataset", "FILE" if gold.is_own else gold.dataset, "--lang", gold.lang)
+    if gold.split:
+        yield from ("--split", gold.split)
+    if gold.sampled_from:
+        yield from ("--limit", str(len(gold.examples)))
+    for flag in flags:
+        yield from _FLAG_OPTIONS[flag]
+    for assignment in changed:
+        yield from ("--set", assignment)

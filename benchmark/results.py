@@ -1,0 +1,128 @@
+"""The results folder: the record from which scores, the site and MLflow runs derive."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from lexboard.benchmark.gold import Example, Gold
+from lexboard.benchmark.metrics import MAX_CANDIDATES, ranked_words
+from lexboard.benchmark.records import Record
+from lexboard.systems import Candidate, InputError
+from lexboard.systems.files import write_text
+from lexboard.systems.fingerprints import digest
+
+DEFAULT_FOLDER = Path("lexboard-results")
+FORMAT_VERSION = 1
+
+Rows = Sequence[Sequence[Candidate]]
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """One system's predictions for one set of instances."""
+
+    record: Record
+    gold: Gold
+    folder: Path
+
+    @property
+    def predictions_path(self) -> Path:
+        """The first ten candidates, in the task's format."""
+        return self.folder / "predictions.tsv"
+
+    @property
+    def candidates_path(self) -> Path:
+        """Every candidate by instance id, as `[word, sources, scores]`."""
+        return self.folder / "candidates.json"
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        """Each example's whole pool of words, in the order that is scored."""
+        pools = _read_json(self.candidates_path)
+        return [ranked_words((c[0] for c in pools[e.id]), e.target) for e in self.gold.examples]
+
+
+class ResultsFolder:
+    """Reads and writes a results folder. A run exists once its `run.json` does."""
+
+    def __init__(self, path: Path | str = DEFAULT_FOLDER) -> None:
+        self.path = Path(path).expanduser().resolve()
+        self.cache_path = self.path / "cache.sqlite"
+        self.mlflow_path = self.path / "mlflow.db"
+        self.page_path = self.path / "site" / "index.html"
+
+    def create(self) -> None:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot use {self.path} for results: {error.strerror}.") from error
+
+    def store(self, record: Record, gold: Gold, rows: Rows) -> StoredRun:
+        """Write a run. One with another signature is never overwritten."""
+        table = f"{_slug(gold.name)}-{gold.digest}"
+        name = f"{_slug(record.system)}-{digest(record.signature)[:12]}"
+        run = StoredRun(record, gold, self.path / "runs" / table / name)
+        pairs = list(zip(gold.examples, rows, strict=True))
+        pools = {e.id: [[c.word, c.sources, c.scores] for c in row] for e, row in pairs}
+        _write_json(run.folder.parent / "gold.json", {"format": FORMAT_VERSION, **asdict(gold)})
+        _write_json(run.candidates_path, pools)
+        lines = (
+            "\t".join([example.sentence, example.target, *words[:MAX_CANDIDATES]]) + "\n"
+            for example, words in zip(gold.examples, run.words, strict=True)
+        )
+        write_text(run.predictions_path, "".join(lines))
+        _write_json(run.folder / "run.json", {"format": FORMAT_VERSION, **asdict(record)}, indent=2)
+        return run
+
+    def runs(self) -> list[StoredRun]:
+        """Every stored run, oldest first."""
+        gold_in = cache(lambda table: _load(table / "gold.json", _gold))
+        runs = [
+            StoredRun(_load(file, Record), gold_in(file.parent.parent), file.parent)
+            for file in sorted(self.path.glob("runs/*/*/run.json"))
+        ]
+        return sorted(runs, key=lambda run: run.record.created)
+
+    def current_runs(self) -> list[StoredRun]:
+        """The newest run under each label for each set of instances."""
+        return list({(run.gold.digest, run.record.label): run for run in self.runs()}.values())
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9+_-]", "_", name)[:60]
+
+
+def _gold(examples: list[dict[str, Any]], **fields: Any) -> Gold:
+    rows = (Example(**example | {"answers": tuple(example["answers"])}) for example in examples)
+    return Gold(examples=tuple(rows), **fields)
+
+
+def _load(path: Path, build: Callable[..., Any]) -> Any:
+    fields = _read_json(path)
+    try:
+        if (found := fields.pop("format")) != FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format {found}, from a newer Lexboard. Upgrade to read it."
+            )
+        return build(**fields)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise _damaged(path, error) from error
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise _damaged(path, error) from error
+
+
+def _damaged(path: Path, error: Exception) -> InputError:
+    return InputError(f"Cannot read {path} ({error}). Restore it, or remove its folder.")
+
+
+def _write_json(path: Path, value: object, indent: int | None = None) -> None:
+    write_text(path, json.dumps(value, ensure_ascii=False, indent=indent) + "\n")

@@ -1,0 +1,85 @@
+"""Serving MLflow's interface on a results folder."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlencode
+
+from lexboard.benchmark.results import DEFAULT_FOLDER, ResultsFolder
+from lexboard.benchmark.tracking import metric_key, open_experiment, tracking_uri
+from lexboard.systems import InputError, LexboardError
+
+_HOST = "127.0.0.1"
+_START_SECONDS = 120
+_COLUMNS = ("ACC@1", "ACC@1@Top1", "MAP@3", "Potential@10", "seconds")
+
+
+@contextmanager
+def serve_ui(out: Path | str = DEFAULT_FOLDER, port: int = 5000) -> Iterator[str]:
+    """Serve MLflow on loopback until the block ends, and give the address of the runs table.
+
+    If the port is taken, a free one is used. A remote tracking server serves its own interface.
+    """
+    results = ResultsFolder(out)
+    uri = tracking_uri(results)
+    if not (
+        results.mlflow_path if "MLFLOW_TRACKING_URI" not in os.environ else results.path
+    ).exists():
+        raise InputError(f"There are no runs in {results.path}. Try `lexboard run --quick` first.")
+    _, experiment = open_experiment(results)
+    if uri.startswith(("http://", "https://")):
+        yield _runs_table(uri.rstrip("/"), experiment)
+        return
+    port = _free_port(port)
+    command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", uri]
+    command += ["--host", _HOST, "--port", str(port), "--workers", "1"]
+    environment = {**os.environ, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    log_path = results.path / "mlflow-ui.log"
+    with (
+        log_path.open("w") as log,
+        subprocess.Popen(
+            command, cwd=results.path, env=environment, stdout=log, stderr=log
+        ) as server,
+    ):
+        try:
+            if not _comes_up(server, port):
+                raise LexboardError(f"MLflow's server did not start. See {log_path}.")
+            yield _runs_table(f"http://{_HOST}:{port}", experiment)
+        finally:
+            server.terminate()
+
+
+def _free_port(preferred: int) -> int:
+    try:
+        listener = socket.create_server((_HOST, preferred))
+    except OSError:
+        listener = socket.create_server((_HOST, 0))
+    with listener:
+        return int(listener.getsockname()[1])
+
+
+def _comes_up(server: "subprocess.Popen[bytes]", port: int) -> bool:
+    deadline = time.monotonic() + _START_SECONDS
+    while server.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex((_HOST, port)) == 0:
+                return True
+        time.sleep(0.2)
+    return False
+
+
+def _runs_table(server: str, experiment: str) -> str:
+    """The table of child runs with the headline metrics as columns, best first."""
+    metrics = [f"metrics.`{metric_key(name)}`" for name in _COLUMNS]
+    view = {
+        "searchFilter": f"metrics.{metric_key(_COLUMNS[0])} >= 0",
+        "orderByKey": metrics[0],
+        "orderByAsc": "false",
+        "selectedColumns": ",".join(["attributes.`Dataset`", *metrics]),
+    }
+    return f"{server}/#/experiments/{experiment}/runs?{urlencode(view)}"
