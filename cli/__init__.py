@@ -1,0 +1,35 @@
+"""The `lexboard` command: thin commands over the other three packages."""
+
+import sys
+
+import typer
+
+from lexboard.cli import browsing, listings, running, scoring
+from lexboard.cli.output import say
+from lexboard.systems import InputError, LexboardError
+
+app = typer.Typer(
+    help="A benchmark harness and leaderboard for lexical simplification.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    running.run,
+    scoring.score,
+    browsing.render,
+    browsing.ui,
+    listings.systems,
+    listings.datasets,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    """Exit with 0 when done, 1 if something failed, and 2 for wrong usage or input."""
+    try:
+        app()
+    except (LexboardError, OSError) as error:
+        say(f"Error: {error}", style="red")
+        sys.exit(2 if isinstance(error, InputError) else 1)

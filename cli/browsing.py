@@ -1,0 +1,35 @@
+"""Commands that show stored results."""
+
+import signal
+import threading
+import webbrowser
+from contextlib import suppress
+from typing import Annotated
+
+from typer import Option
+
+from lexboard import leaderboard
+from lexboard.benchmark import serve_ui
+from lexboard.benchmark.results import DEFAULT_FOLDER
+from lexboard.cli import options
+from lexboard.cli.output import say
+
+
+def render(out: options.Out = DEFAULT_FOLDER) -> None:
+    """Write the site to OUT/site from the stored results."""
+    print(leaderboard.render(out))
+
+
+def ui(
+    out: options.Out = DEFAULT_FOLDER,
+    port: Annotated[int, Option(min=0, max=65535, help="The port to try first.")] = 5000,
+    browser: Annotated[bool, Option(help="Open the address in a browser.")] = True,
+) -> None:
+    """Open MLflow's interface on the stored runs, on this machine only."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), serve_ui(out, port) as address:
+        print(address, flush=True)
+        say("MLflow is at the address above. Stop it with Ctrl-C.")
+        if browser:
+            webbrowser.open(address)
+        threading.Event().wait()

@@ -1,0 +1,45 @@
+"""Commands that say what there is."""
+
+import textwrap
+
+from lexboard.benchmark import DATASETS
+from lexboard.cli import options
+from lexboard.cli.output import print_json
+from lexboard.leaderboard.formats import Table
+from lexboard.systems import list_systems
+from lexboard.systems.settings import defaults, shown
+
+
+def systems(plugins: options.Plugins = None, json: options.Json = False) -> None:
+    """List the systems, with their languages and settings."""
+    listed = [
+        (system, {name: shown(name, value) for name, value in defaults(system).items()})
+        for system in list_systems(plugins or ()).values()
+    ]
+    if json:
+        print_json(
+            [
+                {
+                    "name": system.name,
+                    "languages": system.languages,
+                    "description": system.description(),
+                    "settings": settings,
+                }
+                for system, settings in listed
+            ]
+        )
+        return
+    for system, settings in listed:
+        print(f"{system.name} ({', '.join(system.languages)})\n    {system.description()}")
+        assignments = "  ".join(f"{name}={value}" for name, value in settings.items())
+        for line in textwrap.wrap(assignments, 94, break_on_hyphens=False, break_long_words=False):
+            print(f"      {line}")
+
+
+def datasets() -> None:
+    """List the datasets."""
+    rows = [
+        [name, " ".join(data.languages), " ".join(data.splits), data.licence, data.credit]
+        for name, data in DATASETS.items()
+    ]
+    print(Table(["Dataset", "Languages", "Splits", "Licence", "Credit"], rows).text())

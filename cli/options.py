@@ -1,0 +1,46 @@
+"""The options that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from lexboard.systems import InputError
+
+Dataset = Annotated[str, Option(metavar="NAME", help="A registered dataset, or a gold file.")]
+Lang = Annotated[str, Option(metavar="LANG", help="The language: en, es or pt.")]
+Langs = Annotated[
+    list[str] | None,
+    Option("--lang", metavar="LANG", help="en, es, pt or all. Repeatable.  [default: en]"),
+]
+Split = Annotated[str, Option(metavar="NAME", help="The dataset's split, such as test or trial.")]
+Out = Annotated[Path, Option(metavar="DIR", help="The results folder.")]
+Json = Annotated[bool, Option("--json", help="Print JSON, unrounded.")]
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE", help="A Python file that registers systems. Repeatable."),
+]
+Assignments = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting; SYSTEM.KEY for one system only."),
+]
+Fast = Annotated[
+    bool, Option("--fast", help="Reduced precision, and PLL over a window around the target.")
+]
+Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
+Models = Annotated[
+    str,
+    Option(metavar="SET", help="paper, or multilingual for stand-ins in Spanish and Portuguese."),
+]
+
+
+def parse_assignments(assignments: Sequence[str] | None) -> dict[str, str]:
+    """The values of `--set` by key."""
+    settings = {}
+    for assignment in assignments or ():
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, such as candidates=20, not '{assignment}'.")
+        settings[key.strip()] = value.strip()
+    return settings

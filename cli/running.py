@@ -1,0 +1,94 @@
+"""`lexboard run`."""
+
+import shlex
+import sys
+from collections import defaultdict
+from contextlib import redirect_stdout
+from os.path import relpath
+from pathlib import Path
+from shutil import which
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from lexboard import leaderboard
+from lexboard.benchmark import ResultsFolder, RunOptions, Success
+from lexboard.benchmark.metrics import floored
+from lexboard.benchmark.results import DEFAULT_FOLDER
+from lexboard.cli import options
+from lexboard.cli.output import print_json, say
+from lexboard.leaderboard.formats import Table, duration
+
+_COLUMNS = ("ACC@1", "ACC@1@Top1", "MAP@3", "Potential@10")
+
+
+def run(
+    systems: Annotated[list[str] | None, Argument(help="Systems to run.  [default: all]")] = None,
+    dataset: options.Dataset = "tsar2022",
+    lang: options.Langs = None,
+    split: options.Split = "test",
+    limit: Annotated[
+        int | None, Option(min=1, metavar="N", help="Use a fixed sample of N instances.")
+    ] = None,
+    fast: options.Fast = False,
+    quick: Annotated[bool, Option("--quick", help="Try things out: --fast --limit 30.")] = False,
+    device: options.Device = "auto",
+    backend: Annotated[
+        str, Option(metavar="NAME", help="tuned, or minicons for the reference.")
+    ] = "tuned",
+    models: options.Models = "paper",
+    assignments: options.Assignments = None,
+    plugins: options.Plugins = None,
+    no_cache: Annotated[bool, Option("--no-cache", help="Compute everything afresh.")] = False,
+    out: options.Out = DEFAULT_FOLDER,
+    json: options.Json = False,
+) -> None:
+    """Run systems, score them, log them to MLflow and render the page."""
+    from lexboard.cli.progress import TerminalReporter
+
+    request = RunOptions(
+        systems=systems or (),
+        dataset=dataset,
+        langs=lang or ("en",),
+        split=split,
+        limit=limit,
+        fast=fast,
+        quick=quick,
+        device=device,
+        backend=backend,
+        models=models,
+        settings=options.parse_assignments(assignments),
+        plugins=plugins or (),
+        cache=not no_cache,
+        out=out,
+    )
+    # What a plug-in prints is a message, not a result.
+    with redirect_stdout(sys.stderr), TerminalReporter() as reporter:
+        report = leaderboard.run(request, reporter)
+    if json:
+        print_json([success.summary() for success in report.successes])
+    else:
+        _print_tables(report.successes)
+    for failure in report.failures:
+        say(f"{'Unavailable' if failure.is_excused else 'Failed'}: {failure.name}", style="red")
+    if report.successes:
+        _say_where(out)
+    raise Exit(0 if report.is_ok else 1)
+
+
+def _print_tables(successes: list[Success]) -> None:
+    rows = defaultdict(list)
+    for success in sorted(successes, key=lambda success: -success.metrics["ACC@1"]):
+        record, gold = success.run.record, success.run.gold
+        scores = [floored(success.metrics[name]) for name in _COLUMNS]
+        title = f"{gold.name}, {len(gold.examples)} instances"
+        rows[title].append([record.label, *scores, duration(record.seconds)])
+    for title in sorted(rows):
+        print("\n" + Table(["System", *_COLUMNS, "Time"], rows[title], title).text())
+
+
+def _say_where(out: Path) -> None:
+    program = Path(sys.argv[0])
+    command = ["lexboard" if which("lexboard") else relpath(program), "ui"]
+    command += [] if out == DEFAULT_FOLDER else ["--out", str(out)]
+    say(f"\nPage:   {ResultsFolder(out).page_path}\nMLflow: {shlex.join(command)}")
