@@ -1,0 +1,144 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from lexboard.benchmark import ResultsFolder
+from lexboard.benchmark.tracking import tracking_uri
+from lexboard.systems import list_systems, registry
+
+settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+_DATA = Path(os.environ.get("LEXBOARD_DATA") or Path(__file__).parents[2] / "shared/data").resolve()
+
+
+def _require(is_present, reason):
+    if not is_present:
+        (pytest.fail if os.environ.get("LEXBOARD_NO_SKIPS") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    """No test reads the user's cache or MLflow server, or downloads a dataset from upstream."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LEXBOARD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("LEXBOARD_DATA", str(_DATA))
+        patch.delenv("MLFLOW_TRACKING_URI", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _own_registry(monkeypatch):
+    monkeypatch.setattr(registry, "_registered", list_systems())
+
+
+@pytest.fixture(scope="session")
+def data():
+    _require((_DATA / "official_scorer.tsv").exists(), f"needs the real data in {_DATA}")
+    return _DATA
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(name):
+        _require(shutil.which(name), f"needs {name} on PATH")
+        return shutil.which(name)
+
+    return find
+
+
+@pytest.fixture
+def dead_port():
+    """A port on loopback that refuses connections."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+@pytest.fixture
+def offline(monkeypatch, tmp_path, dead_port):
+    """No data on this machine, and every download is refused."""
+    monkeypatch.delenv("LEXBOARD_DATA")
+    monkeypatch.setenv("LEXBOARD_CACHE", str(tmp_path / "empty-cache"))
+    monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{dead_port}")
+    monkeypatch.setenv("no_proxy", "localhost")
+
+
+@pytest.fixture(scope="session")
+def _mlflow_schema(tmp_path_factory):
+    from mlflow import MlflowClient
+
+    results = ResultsFolder(tmp_path_factory.mktemp("schema"))
+    MlflowClient(tracking_uri(results)).search_experiments()
+    return results.mlflow_path
+
+
+@pytest.fixture
+def out(tmp_path, _mlflow_schema):
+    """A results folder with MLflow's empty tables, which take seconds to create."""
+    results = ResultsFolder(tmp_path / "results")
+    results.create()
+    shutil.copy(_mlflow_schema, results.mlflow_path)
+    return results.path
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def plugin(write):
+    """Writes a plug-in with one system, whose `predict` has this body."""
+
+    def write_plugin(name, body, members="pass"):
+        return write(
+            f"{name}.py",
+            "from pathlib import Path\n"
+            "from lexboard.systems import *\n"
+            f"@register({name!r})\n"
+            "class System(Submission):\n"
+            '    """For tests."""\n'
+            f"    {members}\n"
+            "    def predict(self, instances):\n"
+            f"        {body}\n",
+        )
+
+    return write_plugin
+
+
+@pytest.fixture
+def lexboard(tmp_path):
+    """Runs the installed command in a scratch folder."""
+
+    def run(*arguments):
+        command = [Path(sys.executable).with_name("lexboard"), *map(str, arguments)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=600)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def browser(program):
+    from playwright.sync_api import sync_playwright
+
+    executable = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
+        yield context.new_page()

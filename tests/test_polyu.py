@@ -1,0 +1,34 @@
+from lexboard.benchmark import RunOptions
+from lexboard.leaderboard import run
+from lexboard.systems.parts.ranking import by_mean_rank
+
+SYSTEMS = ["base", "base+lmprob", "base+pll", "base+cossim", "base+all"]
+SMALL = {
+    "masked_model": "distilbert/distilbert-base-uncased",
+    "causal_model": "distilbert/distilgpt2",
+    "candidates": 6,
+}
+
+
+def test_ranks_are_averaged_and_ties_keep_the_first_order():
+    ranked = by_mean_rank("abcd", "x", {"first": [4, 3, 2, 1], "second": [0.1, 0.4, 0.3, 0.2]})
+    assert [(c.word, c.scores["mean_rank"]) for c in ranked] == [
+        ("b", 1.5),
+        ("a", 2.5),
+        ("c", 2.5),
+        ("d", 3.5),
+    ]
+
+
+def test_the_five_systems_reorder_one_pool_and_are_charged_for_shared_stages(out):
+    report = run(RunOptions(systems=SYSTEMS, dataset="sample", limit=3, settings=SMALL, out=out))
+    runs = {success.run.record.system: success.run for success in report.successes}
+    assert report.is_ok
+    assert list(runs)[-2:] == ["base+pll", "base+all"]
+    pools = [[sorted(words) for words in run.words] for run in runs.values()]
+    assert all(pool == pools[0] for pool in pools)
+    assert runs["base+cossim"].words != runs["base"].words
+    charged = runs["base+all"].record.stage_seconds
+    for stage in ("lmprob", "pll", "cossim"):
+        assert abs(charged[stage] - runs[f"base+{stage}"].record.stage_seconds[stage]) < 1e-9
+    assert runs["base+all"].record.loading_seconds < runs["base"].record.loading_seconds

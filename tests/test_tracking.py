@@ -1,0 +1,57 @@
+import json
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from lexboard.benchmark import ResultsFolder, RunOptions, serve_ui
+from lexboard.benchmark.tracking import open_experiment
+from lexboard.leaderboard import run
+
+
+@pytest.fixture
+def options(plugin, out):
+    plugins = [
+        plugin("poor", "return [['x']] * len(instances)", "languages = ('en', 'es')"),
+        plugin("good", "return [[self.word]] * len(instances)", "word: str = 'start'"),
+        plugin("broken", "raise ValueError('oops')"),
+    ]
+    names = [path.stem for path in plugins]
+    return RunOptions(systems=names, plugins=plugins, dataset="sample", langs=["all"], out=out)
+
+
+def test_an_invocation_is_a_parent_with_a_child_per_system_and_language(options):
+    run(options)
+    client, experiment = open_experiment(ResultsFolder(options.out))
+    runs = {run.info.run_name: run for run in client.search_runs([experiment])}
+    parent = runs.pop("sample-en-test + sample-es-test + sample-pt-test")
+    assert {name: run.info.status for name, run in runs.items()} == {
+        "poor en": "FINISHED",
+        "poor es": "FINISHED",
+        "good en": "FINISHED",
+        "broken (en)": "FAILED",
+    }
+    assert {run.data.tags["mlflow.parentRunId"] for run in runs.values()} == {parent.info.run_id}
+    good = runs["good en"]
+    assert good.data.metrics["ACC_1"] == pytest.approx(1 / 12)
+    assert {"Recall_10", "seconds", "seconds_predict"} < set(good.data.metrics)
+    assert good.data.params["word"] == "start"
+    assert good.inputs.dataset_inputs[0].dataset.name == "sample-en-test"
+    artifacts = Path(client.download_artifacts(good.info.run_id, ""))
+    assert len((artifacts / "predictions.tsv").read_text().splitlines()) == 12
+    assert json.loads((artifacts / "predictions.json").read_text())["data"][0][2:4] == ["start", True]
+
+
+def test_results_are_kept_when_the_tracking_server_is_down(options, dead_port, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{dead_port}")
+    report = run(options)
+    assert len(ResultsFolder(options.out).runs()) == 3
+    assert report.failures[-1].name == "Logging to MLflow"
+
+
+def test_the_ui_opens_on_the_runs_best_first(options, page):
+    run(options)
+    with serve_ui(options.out, port=0) as address:
+        page.goto(address)
+        expect(page.locator("[row-index='0']").get_by_text("good en")).to_be_visible(timeout=60_000)
+        expect(page.get_by_role("columnheader").filter(has_text="MAP_3")).to_be_visible()
