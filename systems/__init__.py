@@ -9,7 +9,9 @@ from lexboard.systems.execution import Execution
 from lexboard.systems.instances import Candidate, Instance, Pool
 from lexboard.systems.models.choice import Model, PerLanguage
 from lexboard.systems.registry import list_systems, register
+from lexboard.systems.resources import Resource
 from lexboard.systems.runtime import Runtime, Stage
+from lexboard.systems.simplify import Simplifier
 
 __all__ = [
     "Candidate",
@@ -21,7 +23,9 @@ __all__ = [
     "Paper",
     "PerLanguage",
     "Pool",
+    "Resource",
     "Runtime",
+    "Simplifier",
     "Stage",
     "Submission",
     "UnavailableError",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from lexboard.systems.instances import Candidate, Instance
+from lexboard.systems.resources import Resource
 from lexboard.systems.runtime import Runtime
 
 
@@ -31,6 +32,8 @@ class Submission(ABC):
     paper: ClassVar[Paper | None] = None
     #: Whether this is somebody else's method, written again from their paper.
     reimplementation: ClassVar[bool] = False
+    #: How a re-implementation is known to differ from the original.
+    deviations: ClassVar[tuple[str, ...]] = ()
     #: The datasets that the system was trained or tuned on.
     trained_on: ClassVar[tuple[str, ...]] = ()
     #: Rough seconds per instance on a laptop. Cheap systems run first.
@@ -40,6 +43,10 @@ class Submission(ABC):
 
     lang: str
     runtime: Runtime
+
+    def resources(self) -> list[Resource]:
+        """The downloads that these settings need. Their content enters the signature."""
+        return []
 
     def load(self) -> None:  # noqa: B027 (optional, so not abstract)
         """Load what `predict` needs. This is timed apart, and skipped if all is cached."""

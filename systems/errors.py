@@ -19,6 +19,7 @@ class UnavailableError(LexboardError):
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among the known ones, suggesting the nearest."""
     names = list(dict.fromkeys(known))
-    nearest = get_close_matches(name.lower(), names, n=1)
-    suggestion = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    folded = {known_name.casefold(): known_name for known_name in names}
+    nearest = get_close_matches(name.casefold(), folded, n=1)
+    suggestion = f" Did you mean '{folded[nearest[0]]}'?" if nearest else ""
     return InputError(f"Unknown {kind} '{name}'.{suggestion} Known: {', '.join(names) or 'none'}.")

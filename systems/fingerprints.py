@@ -29,12 +29,13 @@ def _plain(value: object) -> object:
     return repr(value)
 
 
-def content_digest(path: Path) -> str:
-    """A digest of a file, or of the visible files directly in a folder."""
+def content_digest(path: Path, pattern: str = "**/[!.]*") -> str:
+    """A digest of a file, or of a folder's files that match a pattern."""
     if path.is_dir():
-        return digest({file.name: file for file in path.glob("[!.]*") if file.is_file()})
+        files = (file for file in path.glob(pattern) if file.is_file())
+        return digest({file.relative_to(path).as_posix(): file for file in files})
     status = path.stat()
-    return _file_digest(path.resolve(), status.st_size, status.st_mtime_ns)
+    return _file_digest(path.absolute(), status.st_size, status.st_mtime_ns)
 
 
 @cache

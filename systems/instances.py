@@ -11,6 +11,8 @@ from lexboard.systems.errors import InputError
 MAX_SENTENCE_CHARACTERS = 10_000
 MAX_TARGET_CHARACTERS = 200
 
+_WORD = re.compile(r"\w+(?:[-'\u2019.,]\w+)*|\S")
+
 
 def instance_id(sentence: str, target: str) -> str:
     """The name of an instance in stored results."""
@@ -55,6 +57,12 @@ class Instance:
         sentence = self.sentence[: self.start] + word + self.sentence[self.end :]
         return replace(self, sentence=sentence, target=word, end=self.start + len(word))
 
+    def around(self, words: int) -> Self:
+        """This instance with so many words or punctuation marks on each side of the target."""
+        starts = [match.start() for match in _WORD.finditer(self.sentence, 0, self.start)]
+        ends = [match.end() for match in _WORD.finditer(self.sentence, self.end)]
+        return self.cut([*starts, self.start][-words - 1 :][0], [self.end, *ends][: words + 1][-1])
+
     def cut(self, start: int, end: int) -> Self:
         """This instance with only `sentence[start:end]`, which must hold the target."""
         return replace(
@@ -77,3 +85,5 @@ class Candidate:
     word: str
     sources: tuple[str, ...] = ()
     scores: dict[str, float] = field(default_factory=dict)
+    #: A candidate that is not offered is stored and explained, but never scored.
+    offered: bool = True

@@ -27,6 +27,7 @@ class Base(Submission):
     languages = ("en", "es", "pt")
     paper = Paper("Chersoni and Hsu (2022)", "https://aclanthology.org/2022.tsar-1.24/")
     reimplementation = True
+    deviations = ("word pieces and punctuation are not candidates",)
     cost = 0.05
 
     masked_model: Model = BERT_BASE

@@ -9,7 +9,7 @@ from typing import Any
 
 from lexboard.systems.contract import Submission
 from lexboard.systems.errors import LexboardError
-from lexboard.systems.fingerprints import code_digest, digest
+from lexboard.systems.fingerprints import code_digest, content_digest, digest
 from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.models.choice import Model
 from lexboard.systems.runtime import Runtime
@@ -40,10 +40,13 @@ class Predictor:
             for name, value in (defaults(system) | changes).items()
         }
         self.models = {name: v for name, v in self.settings.items() if isinstance(v, Model)}
+        #: The content digest of each download, by its path in a data folder.
+        self.resources = {r.path: content_digest(r.fetch()) for r in self._blank().resources()}
         execution = runtime.execution
         self.identity = digest(
-            code_digest(system), self.settings, execution.numerics, execution.fast
+            code_digest(system), self.settings, self.resources, execution.numerics, execution.fast
         )
+        self._submission: Submission | None = None
 
     def remaining(self, instances: Sequence[Instance]) -> int:
         """How many of these instances the cache has no prediction for."""
@@ -68,8 +71,8 @@ class Predictor:
             for stage, share in entries[key].seconds.items():
                 seconds[stage] += share
         rows = [
-            [Candidate(word, tuple(sources), scores) for word, sources, scores in entries[k].value]
-            for k in keys
+            [Candidate(word, tuple(sources), *rest) for word, sources, *rest in entries[key].value]
+            for key in keys
         ]
         hardware = sorted({name for entry in entries.values() for name in entry.hardware})
         loading = self.runtime.loading_seconds - loaded_before
@@ -79,9 +82,7 @@ class Predictor:
         self, missing: list[tuple[str, Instance]], on_progress: Callable[[int], None]
     ) -> None:
         on_progress(len(missing))
-        self.runtime.keep_only(self.models.values())
-        with self.runtime.loading():
-            submission = self._create()
+        submission = self._submission = self._submission or self._create()
         size = submission.batch_size
         for start in range(0, len(missing), size):
             self.runtime.compute(
@@ -91,12 +92,18 @@ class Predictor:
             )
             on_progress(max(len(missing) - start - size, 0))
 
-    def _create(self) -> Submission:
-        # The settings go in first, so that a plug-in's own `__init__` can already read them.
+    def _blank(self) -> Submission:
+        """A submission with its settings, which a plug-in's own `__init__` can then read."""
         submission = self.system.__new__(self.system)
         vars(submission).update(self.settings, lang=self.lang, runtime=self.runtime)
-        self.system.__init__(submission)
-        submission.load()
+        return submission
+
+    def _create(self) -> Submission:
+        self.runtime.keep_only(self.models.values())
+        submission = self._blank()
+        with self.runtime.loading():
+            self.system.__init__(submission)
+            submission.load()
         return submission
 
 
@@ -133,4 +140,4 @@ def _plain(candidate: object, instance: Instance) -> list[Any]:
     sources = [candidate.sources] if isinstance(candidate.sources, str) else candidate.sources
     scores = {str(name): float(score) for name, score in candidate.scores.items()}
     word = unicodedata.normalize("NFC", re.sub(r"[\t\r\n]+", " ", candidate.word)).strip()
-    return [word, list(map(str, sources)), scores]
+    return [word, list(map(str, sources)), scores, bool(candidate.offered)]

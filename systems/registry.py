@@ -12,7 +12,7 @@ from lexboard.systems.contract import Submission
 from lexboard.systems.errors import InputError, unknown
 
 ENTRY_POINT_GROUP = "lexboard.systems"
-_BUILT_IN = ("polyu",)
+_BUILT_IN = ("polyu", "teampn", "lsbert", "tuner", "floor")
 _PLUGIN_PREFIX = "lexboard_plugin_"
 
 System = TypeVar("System", bound=type[Submission])

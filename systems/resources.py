@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
@@ -19,29 +21,55 @@ def cache_folder() -> Path:
 
 @dataclass(frozen=True)
 class Resource:
-    """A file at `path` in a data folder, its address, and its hash as `algorithm:digits`."""
+    """A file at `path` in a data folder, its address, and its hash as `algorithm:digits`.
+
+    With `folder_in_zip`, the download is an archive, and `path` is that folder of it, unpacked.
+    """
 
     path: str
     url: str
     hash: str
+    folder_in_zip: str = ""
 
     def fetch(self) -> Path:
-        """The file: from `LEXBOARD_DATA`, which is never written to, or else from the cache."""
+        """Its path on this machine, after downloading it if need be."""
+        if found := self.find():
+            return found
+        (self._unpack if self.folder_in_zip else self._download)(self._cached)
+        return self._cached
+
+    def find(self) -> Path | None:
+        """Its path in `LEXBOARD_DATA`, which is never written to, or else in the cache."""
         if folder := os.environ.get("LEXBOARD_DATA"):
             provided = Path(folder).expanduser() / self.path
-            if provided.exists():
-                if not self._is_intact(provided):
-                    raise UnavailableError(
-                        f"{provided} in LEXBOARD_DATA does not have the hash {self.hash}. "
-                        f"Replace it with the file at {self.url}, or remove it."
-                    )
+            if self._is_intact(provided):
                 return provided
-        cached = cache_folder() / "data" / self.path
-        if not (cached.exists() and self._is_intact(cached)):
-            self._download(cached)
-        return cached
+            if provided.exists():
+                raise UnavailableError(
+                    f"{provided} in LEXBOARD_DATA does not have the hash {self.hash}. "
+                    f"Replace it with the file at {self.url}, or remove it."
+                )
+        return self._cached if self._is_intact(self._cached) else None
+
+    @property
+    def _cached(self) -> Path:
+        return cache_folder() / "data" / self.path
+
+    def _unpack(self, destination: Path) -> None:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=destination.parent, prefix=".") as scratch:
+            self._download(archive := Path(scratch, "archive.zip"))
+            shutil.unpack_archive(archive, scratch)
+            try:
+                Path(scratch, self.folder_in_zip).rename(destination)
+            except OSError:
+                if not destination.exists():  # Or else another process was quicker.
+                    raise
 
     def _is_intact(self, path: Path) -> bool:
+        # The hash of an unpacked folder's archive was checked when it was downloaded.
+        if self.folder_in_zip or not path.is_file():
+            return bool(self.folder_in_zip) and path.is_dir()
         algorithm, digits = self.hash.split(":")
         with path.open("rb") as file:
             return hashlib.file_digest(file, algorithm).hexdigest() == digits

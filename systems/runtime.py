@@ -15,6 +15,7 @@ from lexboard.systems.fingerprints import code_digest, digest
 from lexboard.systems.models.choice import Model
 
 if TYPE_CHECKING:
+    from lexboard.systems.models.encoder import SentenceEncoder
     from lexboard.systems.models.interface import CausalModel, MaskedModel
 
 Item = TypeVar("Item")
@@ -117,6 +118,16 @@ class Runtime:
     def causal(self, model: Model) -> "CausalModel":
         """A causal language model on this run's back end."""
         return self.load("causal", model, lambda: self._backend()[1](model, self.execution))
+
+    def encoder(self, model: Model) -> "SentenceEncoder":
+        """A sentence encoder, which is the same on both back ends."""
+
+        def load() -> "SentenceEncoder":
+            from lexboard.systems.models.encoder import SentenceEncoder
+
+            return SentenceEncoder(model, self.execution)
+
+        return self.load("encoder", model, load)
 
     def _backend(self) -> "tuple[type[MaskedModel], type[CausalModel]]":
         if self.execution.backend == "minicons":

@@ -1,12 +1,13 @@
 """A system's typed settings: finding them, and changing them from text."""
 
 import inspect
+import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, get_origin, get_type_hints
 
-from annotated_types import Ge
+from annotated_types import Ge, Le, Lt
 
 from lexboard.systems.contract import Submission
 from lexboard.systems.errors import InputError, unknown
@@ -15,6 +16,8 @@ from lexboard.systems.models.choice import Model
 Settings = dict[str, Any]
 Count = Annotated[int, Ge(1)]
 Distance = Annotated[int, Ge(0)]
+Share = Annotated[float, Ge(0), Le(1)]
+Weight = Annotated[float, Ge(0), Lt(math.inf)]
 
 
 def defaults(system: type[Submission]) -> Settings:
@@ -62,7 +65,8 @@ def _convert(system: type[Submission], name: str, value: object) -> object:
 
     hint = get_type_hints(system, include_extras=True)[name]
     if hint is Model:
-        return value if isinstance(value, Model) else Model(*str(value).split("@", 1))
+        model, _, revision = str(value).partition("@")
+        return value if isinstance(value, Model) else Model(model, revision)
     if get_origin(hint) in (tuple, list, set, frozenset) and isinstance(value, str):
         value = [part.strip() for part in value.split(",") if part.strip()]
     elif isinstance(value, str) and value.lower() == "none" and _allows_none(hint):

@@ -59,7 +59,9 @@ def test_pll_equals_a_plain_call_of_minicons(tuned):
     plain.tokenizer.batch_encode_plus = plain.tokenizer.__call__
     sentences = [f"The {word} dog saw the big cat." for word in WORDS]
     expected = plain.sequence_score(sentences, reduction=lambda x: x.sum().item())
-    assert scores(PseudoLogLikelihood(MASKED), tuned, POOLS[:1]) == pytest.approx(expected, abs=1e-3)
+    assert scores(PseudoLogLikelihood(MASKED), tuned, POOLS[:1]) == pytest.approx(
+        expected, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("backend", ["tuned", "reference"])
@@ -95,6 +97,7 @@ def test_other_architectures_equal_minicons(kind, tmp_path, tuned, reference):
 
 
 def test_the_shortcuts_are_taken(tuned):
+    assert len(tuned.masked(MASKED)._front) == 3
     # The query, the attention's output and both feed-forward layers; three layers in six blocks.
     assert len(tuned.masked(MASKED)._tail) == 4
     assert len(tuned.causal(CAUSAL)._sharing) == 18

@@ -1,11 +1,15 @@
+import csv
 import hashlib
+import io
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from lexboard.benchmark import load_dataset, load_gold
-from lexboard.systems import InputError, Instance, UnavailableError
+from lexboard.benchmark import DATASETS, load_dataset, load_gold
+from lexboard.benchmark.published import published_files
+from lexboard.systems import InputError, Instance, UnavailableError, list_systems
 from lexboard.systems.resources import Resource, cache_folder
 
 CONTENT = b"A big dog.\tbig\tlarge\n" * 100
@@ -116,3 +120,30 @@ def test_a_target_that_is_absent_is_refused_by_line(write):
     path = write("own.tsv", "A big dog.\tbig\tlarge\nThe impeachment.\timpeach\taccuse\n")
     with pytest.raises(InputError, match="line 2: The target 'impeach' is not a whole word"):
         load_dataset(path)
+
+
+def test_an_archive_is_unpacked_once(server):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as file:
+        file.writestr("outer/inner/words.txt", "big")
+    server.content = archive.getvalue()
+    resource = Resource("lexicon", server.url, sha256(server.content), "outer/inner")
+    assert (resource.fetch() / "words.txt").read_text() == "big"
+    assert list(resource.fetch().parent.iterdir()) == [resource.fetch()]
+    assert server.requests == 1
+
+
+def test_every_address_and_hash_is_the_published_one(data):
+    with (data / "SOURCES.tsv").open(encoding="utf-8") as file:
+        sources = {
+            (path.rstrip("/"), url, digest)
+            for path, url, digest, *_ in csv.reader(file, delimiter="\t")
+        }
+    resources = [*DATASETS["tsar2022"].files.values(), *(f.resource for f in published_files())]
+    for system in list_systems().values():
+        for lang in system.languages:
+            submission = system()
+            submission.lang = lang
+            resources += submission.resources()
+    assert len(set(resources)) > 40
+    assert {(r.path, r.url, r.hash) for r in resources} <= sources

@@ -25,7 +25,7 @@ class Model:
 
     def resolve(self, lang: str, multilingual: bool) -> "Model":
         """The model to use for a language, with its commit or, for a folder, its content digest."""
-        revision = content_digest(Path(self.name)) if self.is_local else self._commit()
+        revision = content_digest(Path(self.name), "[!.]*") if self.is_local else self._commit()
         return replace(self, revision=revision)
 
     def _commit(self) -> str:
@@ -47,7 +47,10 @@ class Model:
 
 @dataclass(frozen=True)
 class PerLanguage(Model):
-    """An English model, its counterparts in other languages, and a stand-in for those."""
+    """An English model, its counterparts in other languages, and a multilingual model.
+
+    That one stands in for the counterparts on request, and serves the languages without one.
+    """
 
     others: dict[str, str] = field(default_factory=dict, hash=False)
     multilingual: str = ""
@@ -55,6 +58,8 @@ class PerLanguage(Model):
     def resolve(self, lang: str, multilingual: bool) -> Model:
         if lang == "en":
             return Model(self.name, self.revision).resolve(lang, multilingual)
+        if lang not in self.others:
+            return Model(self.multilingual).resolve(lang, multilingual)
         if multilingual and self.multilingual:
             return Model(self.multilingual, stand_in=True).resolve(lang, multilingual)
         try:

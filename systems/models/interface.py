@@ -1,8 +1,10 @@
 """What systems can ask of a language model. The back ends supply the forward passes."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import ClassVar
 
 import torch
@@ -71,6 +73,7 @@ class MaskedModel(LanguageModel, ABC):
         super().__init__(model, execution)
         self.mask: int = self.tokenizer.mask_token_id
         self._anchor: int = self.tokenizer("a", add_special_tokens=False)["input_ids"][-1]
+        self._has_segments = getattr(self.network.config, "type_vocab_size", 0) > 1
         self._words: dict[int, str] = {}
 
     @abstractmethod
@@ -97,36 +100,53 @@ class MaskedModel(LanguageModel, ABC):
         states = self._pooled_states(instances, layer % (layers + 1))
         return torch.nn.functional.normalize(states, dim=-1)
 
+    def masked_log_probability(self, sequences: Sequence[Tokens]) -> list[float]:
+        """The summed log-probability of the tokens that are read, when all of them are masked.
+
+        Sequences that are equal once masked share a forward pass.
+        """
+        sharing = defaultdict(list)
+        for index, tokens in enumerate(sequences):
+            sharing[tokens.masking(tokens.read, self.mask)].append(index)
+        groups = list(sharing.values())
+
+        def read(group: int, logits: torch.Tensor) -> torch.Tensor:
+            answers = [[sequences[i].ids[at] for at in sequences[i].read] for i in groups[group]]
+            pieces = torch.tensor(answers, device=logits.device).T
+            return logits.log_softmax(-1).gather(1, pieces).sum(0)
+
+        totals = torch.cat(self.predict(list(sharing), read)).tolist() if groups else []
+        return [total for _, total in sorted(zip(chain(*groups), totals, strict=True))]
+
     def fill(
-        self,
-        instances: Sequence[Instance],
-        choose: Callable[[Instance, Iterable[tuple[str, float]]], Result],
+        self, gaps: Sequence[Tokens], choose: Callable[[int, Iterable[tuple[str, float]]], Result]
     ) -> list[Result]:
-        """What `choose` takes from the words for each target's place, which come likeliest first.
+        """What `choose` takes, given a gap's index and the words for it, likeliest first.
 
         Words are in lower case, each once, with their log-probabilities.
         """
-        cropped = [self.crop(instance, self.room) for instance in instances]
-        gaps = [tokens.with_gap([self.mask]) for tokens in self.encode(cropped)]
-        return self.predict(gaps, lambda i, logits: choose(instances[i], self._ranked(logits[0])))
+        return self.predict(gaps, lambda index, logits: choose(index, self._ranked(logits[0])))
 
-    def encode(self, instances: Sequence[Instance]) -> list[Tokens]:
-        """Each sentence's tokens, read at the target's pieces."""
+    def encode(self, instances: Sequence[Instance], after: Sequence[str] = ()) -> list[Tokens]:
+        """Each sentence's tokens, read at the target's pieces; with `after`, as a pair's second."""
         if not instances:
             return []
-        batch = self.tokenizer([i.sentence for i in instances], return_offsets_mapping=True)
-        return [
-            Tokens(tuple(ids), self._pieces(instance, spans))
-            for instance, ids, spans in zip(
-                instances, batch["input_ids"], batch["offset_mapping"], strict=True
-            )
-        ]
-
-    def _pieces(self, instance: Instance, spans: Sequence[tuple[int, int]]) -> tuple[int, ...]:
-        pieces = [i for i, (a, b) in enumerate(spans) if a < instance.end and b > instance.start]
-        if not pieces:
-            raise LexboardError(f"{self.model} has no token for the word {instance.target!r}.")
-        return tuple(range(pieces[0], pieces[-1] + 1))
+        texts = [list(after)] * bool(after) + [[instance.sentence for instance in instances]]
+        encoded = []
+        for instance, encoding in zip(instances, self.tokenizer(*texts).encodings, strict=True):
+            pieces = [
+                position
+                for position, ((start, end), text) in enumerate(
+                    zip(encoding.offsets, encoding.sequence_ids, strict=True)
+                )
+                if text == len(texts) - 1 and start < instance.end and end > instance.start
+            ]
+            if not pieces:
+                raise LexboardError(f"{self.model} has no token for the word {instance.target!r}.")
+            second = encoding.type_ids.index(1) if after and self._has_segments else None
+            read = tuple(range(pieces[0], pieces[-1] + 1))
+            encoded.append(Tokens(tuple(encoding.ids), read, second))
+        return encoded
 
     def scored_positions(self, tokens: Tokens, window: int | None) -> list[int]:
         """The positions of the sentence's own tokens, or of those within a window of the target."""

@@ -1,11 +1,20 @@
 """Faster layers, swapped into any transformers model."""
 
+from typing import Any
+
 import torch
 from torch import nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
-_TYPICAL_ROWS = 1024
+#: On a CPU, larger batches are slower: the allocator maps their memory afresh each time.
+_CPU_BATCH_TOKENS = 640
+_GPU_BATCH_TOKENS = 8192
+
+
+def batch_tokens(device: str) -> int:
+    """The size of batch at which a device is fastest."""
+    return _CPU_BATCH_TOKENS if device == "cpu" else _GPU_BATCH_TOKENS
 
 
 class FastLinear(nn.Module):
@@ -21,7 +30,7 @@ class FastLinear(nn.Module):
         self.weight = weight.detach().to(dtype).contiguous()
         self.bias = None if bias is None else bias.detach().to(dtype, copy=True)
         if self.packed:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, _TYPICAL_ROWS)
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, _CPU_BATCH_TOKENS)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         cast = inputs.to(self.weight.dtype)
@@ -37,12 +46,15 @@ def _has_onednn() -> bool:
     return bool(torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2"))
 
 
-def accelerate(network: nn.Module, precision: str) -> None:
+def accelerate(network: Any, precision: str) -> None:
     """Swap a network's layers for faster equals.
 
     The head stays float32: bfloat16 has three digits, and GPT-2's logits lie near -100.
     """
-    body = set(network.get_submodule(getattr(network, "base_model_prefix", "")).modules())
+    # Freeing a block this large raises glibc's thresholds (see mallopt(3)), so that it reuses the
+    # memory of each batch instead of mapping it again.
+    torch.empty(31 * 2**20, dtype=torch.uint8)
+    body = set(network.base_model.modules())
     for parent in list(network.modules()):
         dtype = getattr(torch, precision) if parent in body else torch.float32
         for name, layer in list(parent.named_children()):

@@ -4,7 +4,7 @@ A position-wise layer gives equal outputs for equal rows, and an output that not
 be right. So such a layer can take a few rows, and have its output spread back over the batch.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
@@ -33,17 +33,29 @@ class Rows:
 
     @classmethod
     def with_distinct_prefixes(cls, sequences: Sequence[Tokens], device: str) -> Self:
-        """One row for all positions that the same tokens lead up to, and none for padding."""
+        """One row for all positions that the same tokens lead up to."""
+        return cls._distinct(sequences, device, lambda t, at, before: (before, t.ids[at]))
+
+    @classmethod
+    def with_distinct_tokens(cls, sequences: Sequence[Tokens], device: str) -> Self:
+        """One row for all sequences that have the same token in the same place."""
+        return cls._distinct(sequences, device, lambda t, at, _: (at, t.ids[at], t.second_segment))
+
+    @classmethod
+    def _distinct(
+        cls, sequences: Sequence[Tokens], device: str, key: Callable[[Tokens, int, int], Hashable]
+    ) -> Self:
+        """A row per key of a sequence, a position and the row before it, and none for padding."""
         width = max(len(tokens.ids) for tokens in sequences)
-        nodes: dict[tuple[int, int], int] = {}
+        rows: dict[Hashable, int] = {}
         computed: list[int] = []
         stands_for = [[0] * width for _ in sequences]
-        for row, tokens in enumerate(sequences):
-            node = -1
-            for position, token in enumerate(tokens.ids):
-                node = stands_for[row][position] = nodes.setdefault((node, token), len(nodes))
-                if node == len(computed):
-                    computed.append(row * width + position)
+        for index, tokens in enumerate(sequences):
+            row = -1
+            for at in range(len(tokens.ids)):
+                row = stands_for[index][at] = rows.setdefault(key(tokens, at, row), len(rows))
+                if row == len(computed):
+                    computed.append(index * width + at)
         return cls(torch.tensor(computed, device=device), torch.tensor(stands_for, device=device))
 
     def pick(self, states: torch.Tensor) -> torch.Tensor:

@@ -15,6 +15,8 @@ class Tokens:
 
     ids: tuple[int, ...]
     read: tuple[int, ...] = ()
+    #: Where a pair's second text starts, for a model that tells the two apart.
+    second_segment: int | None = None
 
     def masking(self, positions: Sequence[int], mask: int) -> Self:
         """These tokens with the positions masked, and read there."""
@@ -64,7 +66,11 @@ def padded(sequences: Sequence[Tokens], pad: int, device: str) -> dict[str, torc
     width = max(lengths)
     ids = torch.tensor([tokens.ids + (pad,) * (width - len(tokens.ids)) for tokens in sequences])
     attended = torch.arange(width) < torch.tensor(lengths)[:, None]
-    return {"input_ids": ids.to(device), "attention_mask": attended.long().to(device)}
+    inputs = {"input_ids": ids, "attention_mask": attended.long()}
+    if any(tokens.second_segment for tokens in sequences):
+        starts = torch.tensor([tokens.second_segment or width for tokens in sequences])
+        inputs["token_type_ids"] = (torch.arange(width) >= starts[:, None]).long()
+    return {name: tensor.to(device) for name, tensor in inputs.items()}
 
 
 def read_positions(sequences: Sequence[Tokens]) -> list[int]:

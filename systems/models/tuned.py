@@ -5,8 +5,10 @@ loads, and is taken only if it leaves the output as it was.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from itertools import accumulate
+from itertools import islice
 
 import torch
 from torch import nn
@@ -15,7 +17,7 @@ from lexboard.systems.execution import Execution
 from lexboard.systems.instances import Instance
 from lexboard.systems.models.choice import Model
 from lexboard.systems.models.interface import CausalModel, MaskedModel
-from lexboard.systems.models.kernels import accelerate
+from lexboard.systems.models.kernels import accelerate, batch_tokens
 from lexboard.systems.models.shortcuts import (
     Rows,
     computing_only,
@@ -24,11 +26,10 @@ from lexboard.systems.models.shortcuts import (
 )
 from lexboard.systems.models.tokens import Result, Tokens, in_batches, padded
 
-#: On a CPU, larger batches are slower: the allocator maps their memory afresh each time.
-_CPU_BATCH_TOKENS = 640
-_GPU_BATCH_TOKENS = 8192
 #: Bounds the logits of one batch, which are 4 bytes each.
 _MAX_LOGITS = 120_000_000
+#: The first layer's query, key and value are among this many.
+_FRONT_LAYERS = 3
 #: The last layer's query, attention output and feed-forward layers are among this many.
 _TAIL_LAYERS = 7
 #: As many sequences as tokens, so that a model that swaps the two axes is found out.
@@ -38,10 +39,6 @@ _PROBE = [
     Tokens((100, 106, 102), (0,)),
     Tokens((107, 101, 102, 103), (3,)),
 ]
-
-
-def _batch_tokens(device: str) -> int:
-    return _CPU_BATCH_TOKENS if device == "cpu" else _GPU_BATCH_TOKENS
 
 
 def _same(left: torch.Tensor, right: torch.Tensor) -> bool:
@@ -66,7 +63,7 @@ class TunedCausal(CausalModel):
         self._sharing = position_wise_layers(self.network.base_model)
         if not _same(self._probe(self._sharing), self._probe([])):
             self._sharing = []
-        self._budget = min(3 * _batch_tokens(self.device), _MAX_LOGITS // len(self.tokenizer))
+        self._budget = min(3 * batch_tokens(self.device), _MAX_LOGITS // len(self.tokenizer))
 
     def _probe(self, layers: list[nn.Module]) -> torch.Tensor:
         return self._logits(_PROBE, Rows.with_distinct_prefixes(_PROBE, self.device), layers)
@@ -97,29 +94,44 @@ class TunedCausal(CausalModel):
 
 
 class TunedMasked(MaskedModel):
-    """Runs the head, and most of the last layer, only at the positions that are read."""
+    """Runs the head, and most of the last layer, only at the positions that are read.
+
+    Until the first attention mixes them, copies of a sentence also share their equal tokens.
+    """
 
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
         accelerate(self.network, execution.precision)
+        self._front: list[nn.Module] = []
         self._tail: list[nn.Module] = []
-        expected = self._states(_PROBE, -1, [])
-        for layer in position_wise_layers(self.network.base_model)[-_TAIL_LAYERS:]:
-            if _same(self._states(_PROBE, -1, [*self._tail, layer]), expected):
-                self._tail.append(layer)
+        layers = position_wise_layers(self.network.base_model)
+        expected = self._states(_PROBE, -1)
+        trials = ((self._front, layers[:_FRONT_LAYERS]), (self._tail, layers[-_TAIL_LAYERS:]))
+        for narrowed, candidates in trials:
+            for layer in candidates:
+                narrowed.append(layer)
+                if not _same(self._states(_PROBE, -1), expected):
+                    narrowed.pop()
 
-    @torch.inference_mode()
-    def _states(self, batch: list[Tokens], layer: int, tail: list[nn.Module]) -> torch.Tensor:
-        rows = Rows.that_are_read(batch, self.device)
-        with computing_only(rows, tail):
+    @contextmanager
+    def _shortcuts(self, batch: list[Tokens]) -> Iterator[Rows]:
+        read = Rows.that_are_read(batch, self.device)
+        distinct = Rows.with_distinct_tokens(batch, self.device)
+        with (
+            torch.inference_mode(),
+            computing_only(distinct, self._front),
+            computing_only(read, [layer for layer in self._tail if layer not in self._front]),
+        ):
+            yield read
+
+    def _states(self, batch: list[Tokens], layer: int) -> torch.Tensor:
+        with self._shortcuts(batch) as read:
             inputs = padded(batch, self.pad, self.device)
             output = self.network.base_model(**inputs, output_hidden_states=True)
-        return rows.pick(output.hidden_states[layer])[0]
+            return read.pick(output.hidden_states[layer])[0]
 
-    @torch.inference_mode()
     def _logits(self, batch: list[Tokens]) -> torch.Tensor:
-        rows = Rows.that_are_read(batch, self.device)
-        with computing_only(rows, self._tail), head_only_at(rows, self.network.base_model):
+        with self._shortcuts(batch) as read, head_only_at(read, self.network.base_model):
             logits: torch.Tensor = self.network(**padded(batch, self.pad, self.device)).logits[0]
         return logits
 
@@ -133,7 +145,7 @@ class TunedMasked(MaskedModel):
             output = network([sequences[index] for index in batch])
             return map(reader, batch, output.split([len(sequences[i].read) for i in batch]))
 
-        return in_batches(sequences, _batch_tokens(self.device), forward)
+        return in_batches(sequences, batch_tokens(self.device), forward)
 
     def predict(
         self, sequences: Sequence[Tokens], reader: Callable[[int, torch.Tensor], Result]
@@ -144,17 +156,13 @@ class TunedMasked(MaskedModel):
         self, instances: Sequence[Instance], window: int | None
     ) -> list[float]:
         sentences = self.encode(instances)
-        positions = [self.scored_positions(tokens, window) for tokens in sentences]
-        hidden = [(t, at) for t, places in zip(sentences, positions, strict=True) for at in places]
-        answers = [tokens.ids[at] for tokens, at in hidden]
-        scores = self.predict(
-            [tokens.masking([at], self.mask) for tokens, at in hidden],
-            lambda index, logits: logits[0, answers[index]] - logits[0].logsumexp(-1),
-        )
-        flat = torch.stack(scores).tolist() if scores else []
-        ends = accumulate(map(len, positions))
-        return [sum(flat[end - len(p) : end]) for end, p in zip(ends, positions, strict=True)]
+        reads = [self.scored_positions(tokens, window) for tokens in sentences]
+        copies = [
+            replace(t, read=(at,)) for t, ats in zip(sentences, reads, strict=True) for at in ats
+        ]
+        scores = iter(self.masked_log_probability(copies))
+        return [sum(islice(scores, len(positions))) for positions in reads]
 
     def _pooled_states(self, instances: Sequence[Instance], layer: int) -> torch.Tensor:
-        states = partial(self._states, layer=layer, tail=self._tail)
+        states = partial(self._states, layer=layer)
         return torch.stack(self._read(self.encode(instances), states, lambda _, rows: rows.mean(0)))

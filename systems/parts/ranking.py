@@ -14,10 +14,13 @@ def ranks(scores: Sequence[float]) -> list[int]:
 
 
 def by_mean_rank(
-    words: Sequence[str], source: str, scores: Mapping[str, Sequence[float]]
+    words: Sequence[str],
+    source: str,
+    scores: Mapping[str, Sequence[float]],
+    rankings: Sequence[Sequence[float]] | None = None,
 ) -> list[Candidate]:
-    """Words in the order of their mean rank under several scores."""
-    rankings = [ranks(values) for values in scores.values()]
+    """Words in the order of their mean rank under several scores, or in given rankings."""
+    rankings = rankings or [ranks(values) for values in scores.values()]
     candidates = [
         Candidate(
             word,

@@ -36,11 +36,31 @@ class PseudoLogLikelihood(Scorer):
 
     model: Model
     window: int | None = None
+    #: Divide by the number of tokens scored.
+    mean: bool = False
 
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         model = runtime.masked(self.model)
         variants = _variants(map(model.fit, items))
-        return _by_pool(model.pseudo_log_likelihood(variants, self.window), items)
+        scores = model.pseudo_log_likelihood(variants, self.window)
+        if self.mean:
+            counts = (len(model.scored_positions(t, self.window)) for t in model.encode(variants))
+            scores = [score / max(count, 1) for score, count in zip(scores, counts, strict=True)]
+        return _by_pool(scores, items)
+
+
+@dataclass(frozen=True)
+class GapFit(Scorer):
+    """The log-probability of a word's pieces where as many masks stand in the target's place."""
+
+    name = "gap_fit"
+
+    model: Model
+
+    def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
+        model = runtime.masked(self.model)
+        words = model.encode(_variants(map(model.fit, items)))
+        return _by_pool(model.masked_log_probability(words), items)
 
 
 @dataclass(frozen=True)
@@ -59,6 +79,24 @@ class ContextualSimilarity(Scorer):
         targets, words = vectors[: len(pools)], vectors[len(pools) :]
         groups = words.split([len(pool.words) for pool in pools])
         return [(group @ target).tolist() for group, target in zip(groups, targets, strict=True)]
+
+
+@dataclass(frozen=True)
+class TextSimilarity(Stage[tuple[str, tuple[str, ...]], list[float]]):
+    """The cosines, under a sentence encoder, between a text and each of some others."""
+
+    name = "similarity"
+
+    model: Model
+
+    def compute(
+        self, items: Sequence[tuple[str, tuple[str, ...]]], runtime: Runtime
+    ) -> list[list[float]]:
+        texts = list(dict.fromkeys(text for query, others in items for text in (query, *others)))
+        vectors = dict(zip(texts, runtime.encoder(self.model).embed(texts), strict=True))
+        return [
+            [float(vectors[query] @ vectors[text]) for text in others] for query, others in items
+        ]
 
 
 def _variants(pools: Iterable[Pool]) -> list[Instance]:

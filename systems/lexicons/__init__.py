@@ -1,0 +1,1 @@
+"""Lexical resources, each parsed once into a table that opens at once."""

@@ -1,0 +1,52 @@
+"""A lexicon as a table on disk."""
+
+import json
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from lexboard.systems.files import replacing
+from lexboard.systems.fingerprints import code_digest, digest
+from lexboard.systems.resources import Resource, cache_folder
+
+NLTK_DATA = (
+    "https://raw.githubusercontent.com/nltk/nltk_data/"
+    "5db857e6f7df11eabb5e5665836db9ec8df07e28/packages"
+)
+
+
+def nltk_package(folder: str, name: str, hash: str) -> Resource:
+    """A resource as NLTK's data repository distributes it."""
+    return Resource(name, f"{NLTK_DATA}/{folder}/{name}.zip", hash, folder_in_zip=name)
+
+
+@dataclass(frozen=True)
+class Lexicon(ABC):
+    """Entries that are parsed once per source and parser, and then read from SQLite by key."""
+
+    @abstractmethod
+    def parse(self) -> Mapping[str, Any]:
+        """Every entry, as plain JSON data."""
+
+    def __post_init__(self) -> None:
+        self._table  # noqa: B018 (opened now, so that the time counts as loading)
+
+    @cached_property
+    def _table(self) -> sqlite3.Connection:
+        name = f"{type(self).__name__.lower()}-{digest(code_digest(type(self)), self)}.sqlite"
+        path = cache_folder() / "lexicons" / name
+        if not path.exists():
+            rows = sorted((key, json.dumps(value)) for key, value in self.parse().items())
+            with replacing(path) as scratch, closing(sqlite3.connect(scratch)) as table, table:
+                table.execute("CREATE TABLE entries (key PRIMARY KEY, value) WITHOUT ROWID")
+                table.executemany("INSERT INTO entries VALUES (?, ?)", rows)
+        return sqlite3.connect(path)
+
+    def entries(self, key: str) -> list[Any]:
+        """The list that is stored under a key, or an empty one."""
+        row = self._table.execute("SELECT value FROM entries WHERE key = ?", [key]).fetchone()
+        return list(json.loads(row[0])) if row else []

@@ -1,0 +1,60 @@
+"""Spanish and Portuguese inflection: choosing among a lemma's forms by the target's ending."""
+
+from lexboard.systems.lexicons.forms import WordForms
+from lexboard.systems.parts.words import frequencies
+from lexboard.systems.runtime import Runtime
+
+_CONJUGATIONS = ("ar", "er", "ir")
+_PARTICIPLES = [f"ad{end} id{end} id{end}" for end in ("o", "a", "os", "as")]
+#: The regular endings that differ between the three conjugations.
+_ENDINGS = {
+    "es": [
+        *_PARTICIPLES,
+        *("a e e", "an en en", "e a a", "en an an", "ando iendo iendo", "amos emos imos"),
+        *("ó ió ió", "aron ieron ieron", "aba ía ía", "aban ían ían", "ara iera iera"),
+        *(f"a{end} e{end} i{end}" for end in ("r", "rá", "rán", "ría", "rían", "rse")),
+    ],
+    "pt": [
+        *_PARTICIPLES,
+        *("a e e", "am em em", "e a a", "em am am", "ou eu iu", "ava ia ia", "avam iam iam"),
+        *(
+            f"a{end} e{end} i{end}"
+            for end in ("r", "ndo", "mos", "ram", "rem", "rá", "rão", "ria", "riam", "sse", "ssem")
+        ),
+    ],
+}
+
+
+class Inflector:
+    """Puts lemmas into the form that a target has."""
+
+    def __init__(self, runtime: Runtime, lang: str) -> None:
+        self.dictionary = WordForms(lang)
+        self._frequencies = frequencies(runtime, lang)
+        self._endings = [
+            dict(zip(_CONJUGATIONS, row.split(), strict=True)) for row in _ENDINGS[lang]
+        ]
+
+    def inflect(self, lemma: str, target: str, target_lemma: str) -> str:
+        """The form of `lemma` that is to it what `target` is to `target_lemma`."""
+        target = target.lower()
+        if target == target_lemma:
+            return lemma
+        head, space, rest = lemma.partition(" ")
+        model = self._regular_form(head, target, target_lemma) or target
+
+        def likeness(form: str) -> tuple[int, float]:
+            shared_ending = sum(form[-letters:] == model[-letters:] for letters in range(1, 5))
+            return shared_ending, self._frequencies.get(form, 0.0)
+
+        return max(self.dictionary.forms(head), key=likeness) + space + rest
+
+    def _regular_form(self, lemma: str, target: str, target_lemma: str) -> str | None:
+        """What a verb would be in the target's tense and person if it were regular."""
+        own, other = target_lemma[-2:], lemma[-2:]
+        if own not in _CONJUGATIONS or other not in _CONJUGATIONS:
+            return None
+        rows = [row for row in self._endings if target.endswith(row[own])]
+        exact = [row for row in rows if target == target_lemma[:-2] + row[own]]
+        best = max(exact or rows, key=lambda row: len(row[own]), default=None)
+        return lemma[:-2] + best[other] if best else None
