@@ -1,12 +1,13 @@
 """A set of instances with people's answers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from lexboard.benchmark.metrics import Words, compute_metrics
+from lexboard.benchmark.metrics import Words, compute_metrics, votes
 from lexboard.benchmark.tables import read_rows
 from lexboard.systems import InputError, Instance
 from lexboard.systems.fingerprints import digest
@@ -25,7 +26,7 @@ class Example:
     answers: tuple[str, ...]
     line: int = field(default=0, compare=False)
 
-    @property
+    @cached_property
     def id(self) -> str:
         return instance_id(self.sentence, self.target)
 
@@ -62,6 +63,10 @@ class Gold:
     @property
     def targets(self) -> list[str]:
         return [example.target for example in self.examples]
+
+    @cached_property
+    def votes(self) -> list[Counter[str]]:
+        return [votes(example.answers, example.target) for example in self.examples]
 
     def score(self, predictions: Sequence[Words]) -> dict[str, float]:
         """The metrics of one row of candidates per example."""

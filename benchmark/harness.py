@@ -46,7 +46,7 @@ def run_systems(options: RunOptions, reporter: Reporter | None = None) -> Iterat
         _mention_fast(jobs, runtime, reporter)
         for job in jobs:
             outcome = _attempt(job, runtime, results, reporter, options.quick)
-            tracker.log(outcome, job.dataset)
+            tracker.log(outcome)
             reporter.finished(outcome)
             yield outcome
     if tracker.failure:

@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from lexboard.systems.errors import InputError, unknown
+
 if TYPE_CHECKING:
     from numpy import float64
     from numpy.typing import NDArray
 
 MAX_CANDIDATES = 10
+MAIN_METRIC = "ACC@1"
 
 _FAMILIES = ("ACC@{}@Top1", "MAP@{}", "Potential@{}", "Precision@{}", "Recall@{}")
 METRICS = ("ACC@1", *(name.format(k) for name in _FAMILIES for k in range(1, MAX_CANDIDATES + 1)))
@@ -18,8 +21,17 @@ OFFICIAL = (
     *(f"ACC@{k}@Top1" for k in (1, 2, 3)),
     *(f"{name}@{k}" for name in ("MAP", "Potential") for k in (3, 5, 10)),
 )
+HEADLINE = ("ACC@1", "ACC@1@Top1", "MAP@3", "Potential@10")
 
 Words = Sequence[str]
+
+
+def metric_named(name: str, among: Sequence[str] = METRICS) -> str:
+    """A metric's official name, from that name in any letter case."""
+    for metric in among:
+        if metric.lower() == name.lower():
+            return metric
+    raise unknown("metric", name, among)
 
 
 def ranked_words(candidates: Iterable[str], target: str) -> list[str]:
@@ -39,17 +51,15 @@ def votes(answers: Iterable[str], target: str) -> Counter[str]:
 
 
 def instance_scores(
-    predictions: Sequence[Words], references: Sequence[Words], targets: Words
+    predictions: Sequence[Words], golds: Sequence[Counter[str]], targets: Words
 ) -> "NDArray[float64]":
     """A row per instance, with a column for each of `METRICS`."""
     import numpy as np
 
     votes_by_rank = np.zeros((len(targets), MAX_CANDIDATES))
     sizes = np.ones((len(targets), 3))
-    for row, (candidates, answers, target) in enumerate(
-        zip(predictions, references, targets, strict=True)
-    ):
-        words, gold = ranked_words(candidates, target)[:MAX_CANDIDATES], votes(answers, target)
+    for row, (candidates, gold, target) in enumerate(zip(predictions, golds, targets, strict=True)):
+        words = ranked_words(candidates, target)[:MAX_CANDIDATES]
         if words and gold:
             votes_by_rank[row, : len(words)] = [gold.get(word, 0) for word in words]
             sizes[row] = len(words), len(gold), max(gold.values())
@@ -71,9 +81,13 @@ def compute_metrics(
 ) -> dict[str, float]:
     """Every metric's mean. A reference lists each answer once for every person who gave it."""
     if not targets:
-        raise ValueError("There are no instances to score.")
-    means = instance_scores(predictions, references, targets).mean(axis=0)
-    return dict(zip(METRICS, means.tolist(), strict=True))
+        raise InputError("There are no instances to score.")
+    golds = [votes(answers, target) for answers, target in zip(references, targets, strict=True)]
+    return mean_scores(instance_scores(predictions, golds, targets))
+
+
+def mean_scores(scores: "NDArray[float64]") -> dict[str, float]:
+    return dict(zip(METRICS, scores.mean(axis=0).tolist(), strict=True))
 
 
 def floored(score: float) -> str:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 
 from lexboard.benchmark.gold import Gold
@@ -12,6 +13,15 @@ from lexboard.systems.predictor import Prediction, Predictor
 from lexboard.systems.registry import plugin_file
 from lexboard.systems.settings import Settings, shown
 
+KINDS = {
+    "own": "Run here",
+    "reimplementation": "Re-implementation",
+    "submission": "Submitted",
+    "official": "Official",
+    "late": "After the deadline",
+    "later": "After the gold was public",
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
@@ -19,12 +29,13 @@ class Record:
 
     system: str
     signature: str
-    #: `own`, `reimplementation` or `submission`.
+    #: A key of `KINDS`.
     kind: str
     description: str = ""
     credit: str = ""
     link: str = ""
     trained_on: list[str] = field(default_factory=list)
+    deviations: list[str] = field(default_factory=list)
     #: How this run departs from the system's defaults: `fast`, `stand-in`, `layer=8`.
     variant: list[str] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)
@@ -36,12 +47,16 @@ class Record:
     loading_seconds: float = 0.0
     hardware: str = ""
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat())
-    version: str = field(default_factory=lambda: version("lexboard"))
+    version: str = field(default_factory=cache(lambda: version("lexboard")))
 
     @property
     def label(self) -> str:
         """The row's name, such as `base+pll (fast)`."""
         return f"{self.system} ({', '.join(self.variant)})" if self.variant else self.system
+
+    @property
+    def is_submitted(self) -> bool:
+        return self.kind == "submission"
 
     @property
     def seconds(self) -> float | None:
@@ -66,6 +81,7 @@ def describe_run(
         "data": f"{gold.name}@{gold.digest}",
         "code": code_digest(system)[:12],
         **settings,
+        **{path: content[:12] for path, content in predictor.resources.items()},
         **numerics,
         "id": predictor.identity[:12],
     }
@@ -83,6 +99,7 @@ def describe_run(
         credit=system.paper.citation if system.paper else "",
         link=system.paper.url if system.paper else "",
         trained_on=list(system.trained_on),
+        deviations=list(system.deviations),
         variant=variant + changed,
         settings=settings,
         revisions={name: model.revision for name, model in predictor.models.items()},

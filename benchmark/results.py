@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
@@ -36,14 +37,24 @@ class StoredRun:
 
     @property
     def candidates_path(self) -> Path:
-        """Every candidate by instance id, as `[word, sources, scores]`."""
+        """Every candidate by instance id, as `[word, sources, scores, offered]`."""
         return self.folder / "candidates.json"
 
     @cached_property
+    def _candidates(self) -> list[list[Any]]:
+        by_id = _read_json(self.candidates_path)
+        return [by_id[example.id] for example in self.gold.examples]
+
+    @property
+    def pools(self) -> list[list[str]]:
+        """Every word that the system considered for each example."""
+        return [[word for word, *_ in row] for row in self._candidates]
+
+    @cached_property
     def words(self) -> list[list[str]]:
-        """Each example's whole pool of words, in the order that is scored."""
-        pools = _read_json(self.candidates_path)
-        return [ranked_words((c[0] for c in pools[e.id]), e.target) for e in self.gold.examples]
+        """The words that are scored for each example."""
+        offered = ((word for word, *_, is_offered in row if is_offered) for row in self._candidates)
+        return [row[:MAX_CANDIDATES] for row in map(ranked_words, offered, self.gold.targets)]
 
 
 class ResultsFolder:
@@ -63,15 +74,15 @@ class ResultsFolder:
 
     def store(self, record: Record, gold: Gold, rows: Rows) -> StoredRun:
         """Write a run. One with another signature is never overwritten."""
-        table = f"{_slug(gold.name)}-{gold.digest}"
-        name = f"{_slug(record.system)}-{digest(record.signature)[:12]}"
+        table = f"{slug(gold.name)}-{gold.digest}"
+        name = f"{slug(record.system)}-{digest(record.signature)[:12]}"
         run = StoredRun(record, gold, self.path / "runs" / table / name)
         pairs = list(zip(gold.examples, rows, strict=True))
-        pools = {e.id: [[c.word, c.sources, c.scores] for c in row] for e, row in pairs}
+        pools = {e.id: [[c.word, c.sources, c.scores, c.offered] for c in row] for e, row in pairs}
         _write_json(run.folder.parent / "gold.json", {"format": FORMAT_VERSION, **asdict(gold)})
         _write_json(run.candidates_path, pools)
         lines = (
-            "\t".join([example.sentence, example.target, *words[:MAX_CANDIDATES]]) + "\n"
+            "\t".join([example.sentence, example.target, *words]) + "\n"
             for example, words in zip(gold.examples, run.words, strict=True)
         )
         write_text(run.predictions_path, "".join(lines))
@@ -89,15 +100,21 @@ class ResultsFolder:
 
     def current_runs(self) -> list[StoredRun]:
         """The newest run under each label for each set of instances."""
-        return list({(run.gold.digest, run.record.label): run for run in self.runs()}.values())
+        newest = {(r.gold.digest, r.record.label, r.record.is_submitted): r for r in self.runs()}
+        return list(newest.values())
+
+    def remove(self, run: StoredRun) -> None:
+        (run.folder / "run.json").unlink()
+        shutil.rmtree(run.folder)
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
+    """A name that is safe as a file's on any system."""
     return re.sub(r"[^A-Za-z0-9+_-]", "_", name)[:60]
 
 
 def _gold(examples: list[dict[str, Any]], **fields: Any) -> Gold:
-    rows = (Example(**example | {"answers": tuple(example["answers"])}) for example in examples)
+    rows = (Example(e["sentence"], e["target"], tuple(e["answers"]), e["line"]) for e in examples)
     return Gold(examples=tuple(rows), **fields)
 
 

@@ -1,6 +1,6 @@
 """The speed benchmark: both back ends on the same work in one run.
 
-python -m lexboard.benchmark.speed [--instances N] [--pll-words N] [--dataset NAME] [--device D]
+Run it with `make bench`, or `python -m lexboard.benchmark.speed --help` for its options.
 """
 
 import argparse
@@ -45,7 +45,8 @@ def _race(
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Time the tuned back end against minicons.")
     parser.add_argument("--instances", type=int, default=24)
-    parser.add_argument("--pll-words", type=int, default=2, help="candidates scored for PLL")
+    parser.add_argument("--pll-instances", type=int, default=8)
+    parser.add_argument("--pll-words", type=int, default=6, help="candidates scored for PLL")
     parser.add_argument("--dataset", default="tsar2022")
     parser.add_argument("--device", default="auto")
     options = parser.parse_args(arguments)
@@ -58,7 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     pools = [Pool(i, tuple(words)) for i, words in zip(instances, fillers, strict=True)]
     work: dict[Scorer, list[Pool]] = {
         PseudoLogLikelihood(masked): [
-            replace(p, words=p.words[: options.pll_words]) for p in pools
+            replace(p, words=p.words[: options.pll_words]) for p in pools[: options.pll_instances]
         ],
         SentenceProbability(causal): pools,
         ContextualSimilarity(masked): pools,

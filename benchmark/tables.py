@@ -56,7 +56,7 @@ def read_rows(path: Path) -> list[Row]:
 
 
 def _read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes
+    from ftfy import guess_bytes
 
     try:
         with path.open("rb") as file:
@@ -65,8 +65,11 @@ def _read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB.")
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None or "\0" in (text := str(match)):
+    try:
+        text = guess_bytes(content)[0].removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is damaged: {error}.") from error
+    if "\0" in text:
         raise InputError(
             f"{path} is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. "
             "Save it as TSV or CSV in UTF-8."
@@ -130,7 +133,7 @@ def _split(text: str, delimiter: str) -> Iterable[Cells]:
 
 def _is_spreadsheet_tsv(text: str) -> bool:
     """Whether some sentence is quoted, and every quotation mark is a spreadsheet's."""
-    quoted_sentence = r'(?m)^(?:[^\t\n"]{0,40}\t){0,2}"[^"\t]*[\s"]'
+    quoted_sentence = r'(?m)^(?:[^\s"]{0,40}\t){0,2}"[^"\t]*(?:[ \n]|"")'
     return '"' in text and bool(_QUOTED_TSV.fullmatch(text) and re.search(quoted_sentence, text))
 
 

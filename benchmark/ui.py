@@ -11,12 +11,12 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from lexboard.benchmark.results import DEFAULT_FOLDER, ResultsFolder
-from lexboard.benchmark.tracking import metric_key, open_experiment, tracking_uri
+from lexboard.benchmark.tracking import VIEW, open_experiment, tracking_uri
 from lexboard.systems import InputError, LexboardError
 
 _HOST = "127.0.0.1"
 _START_SECONDS = 120
-_COLUMNS = ("ACC@1", "ACC@1@Top1", "MAP@3", "Potential@10", "seconds")
+_UNUSED_SERVICES = ("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "MLFLOW_ENABLE_AI_GATEWAY")
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def serve_ui(out: Path | str = DEFAULT_FOLDER, port: int = 5000) -> Iterator[str
     port = _free_port(port)
     command = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", uri]
     command += ["--host", _HOST, "--port", str(port), "--workers", "1"]
-    environment = {**os.environ, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    environment = os.environ | dict.fromkeys(_UNUSED_SERVICES, "false")
     log_path = results.path / "mlflow-ui.log"
     with (
         log_path.open("w") as log,
@@ -74,12 +74,5 @@ def _comes_up(server: "subprocess.Popen[bytes]", port: int) -> bool:
 
 
 def _runs_table(server: str, experiment: str) -> str:
-    """The table of child runs with the headline metrics as columns, best first."""
-    metrics = [f"metrics.`{metric_key(name)}`" for name in _COLUMNS]
-    view = {
-        "searchFilter": f"metrics.{metric_key(_COLUMNS[0])} >= 0",
-        "orderByKey": metrics[0],
-        "orderByAsc": "false",
-        "selectedColumns": ",".join(["attributes.`Dataset`", *metrics]),
-    }
-    return f"{server}/#/experiments/{experiment}/runs?{urlencode(view)}"
+    query = urlencode({"viewStateShareKey": VIEW, "workflowType": "machine_learning"})
+    return f"{server}/#/experiments/{experiment}/runs?{query}"

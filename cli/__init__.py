@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from lexboard.cli import browsing, listings, running, scoring
+from lexboard.cli import browsing, listings, reports, running, scoring, simplifying
 from lexboard.cli.output import say
 from lexboard.systems import InputError, LexboardError
 
@@ -18,8 +18,13 @@ app = typer.Typer(
 for command in (
     running.run,
     scoring.score,
+    scoring.submit,
+    scoring.remove,
+    reports.compare,
+    reports.reproduce,
     browsing.render,
     browsing.ui,
+    simplifying.simplify,
     listings.systems,
     listings.datasets,
 ):

@@ -15,9 +15,17 @@ from lexboard.cli import options
 from lexboard.cli.output import say
 
 
-def render(out: options.Out = DEFAULT_FOLDER) -> None:
+def render(
+    out: options.Out = DEFAULT_FOLDER,
+    own_instances: Annotated[
+        bool, Option("--own-instances", help="Also publish the sentences of your own gold files.")
+    ] = False,
+) -> None:
     """Write the site to OUT/site from the stored results."""
-    print(leaderboard.render(out))
+    site = leaderboard.Site(out, own_instances=own_instances)
+    print(site.render())
+    if site.field.warning:
+        say(site.field.warning, style="yellow")
 
 
 def ui(

@@ -9,6 +9,10 @@ from typer import Option
 from lexboard.systems import InputError
 
 Dataset = Annotated[str, Option(metavar="NAME", help="A registered dataset, or a gold file.")]
+GoldFile = Annotated[
+    Path | None, Option("--gold", metavar="FILE", help="A gold file, in place of --dataset.")
+]
+Format = Annotated[str, Option("--format", metavar="NAME", help="text, markdown, csv or latex.")]
 Lang = Annotated[str, Option(metavar="LANG", help="The language: en, es or pt.")]
 Langs = Annotated[
     list[str] | None,

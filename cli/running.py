@@ -13,13 +13,11 @@ from typer import Argument, Exit, Option
 
 from lexboard import leaderboard
 from lexboard.benchmark import ResultsFolder, RunOptions, Success
-from lexboard.benchmark.metrics import floored
+from lexboard.benchmark.metrics import HEADLINE, floored
 from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.cli import options
 from lexboard.cli.output import print_json, say
 from lexboard.leaderboard.formats import Table, duration
-
-_COLUMNS = ("ACC@1", "ACC@1@Top1", "MAP@3", "Potential@10")
 
 
 def run(
@@ -80,11 +78,11 @@ def _print_tables(successes: list[Success]) -> None:
     rows = defaultdict(list)
     for success in sorted(successes, key=lambda success: -success.metrics["ACC@1"]):
         record, gold = success.run.record, success.run.gold
-        scores = [floored(success.metrics[name]) for name in _COLUMNS]
+        scores = [floored(success.metrics[name]) for name in HEADLINE]
         title = f"{gold.name}, {len(gold.examples)} instances"
         rows[title].append([record.label, *scores, duration(record.seconds)])
     for title in sorted(rows):
-        print("\n" + Table(["System", *_COLUMNS, "Time"], rows[title], title).text())
+        print("\n" + Table(["System", *HEADLINE, "Time"], rows[title], title).text())
 
 
 def _say_where(out: Path) -> None:

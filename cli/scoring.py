@@ -3,23 +3,23 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from lexboard.benchmark import load_gold, score_file
-from lexboard.benchmark.metrics import METRICS, OFFICIAL, floored
+from lexboard import leaderboard
+from lexboard.benchmark import Failure, ResultsFolder, load_gold, score_file
+from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, OFFICIAL, floored
+from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.cli import options
 from lexboard.cli.output import print_json, say
-from lexboard.leaderboard.formats import Table
+from lexboard.leaderboard.formats import Table, interval, p_value
+from lexboard.leaderboard.standings import Standing
 
 File = Annotated[Path, Argument(help="Rows of sentence, target and substitutes, best first.")]
-GoldFile = Annotated[
-    Path | None, Option(metavar="FILE", help="A gold file, in place of --dataset.")
-]
 
 
 def score(
     file: File,
-    gold: GoldFile = None,
+    gold: options.GoldFile = None,
     dataset: options.Dataset = "tsar2022",
     lang: options.Lang = "en",
     split: options.Split = "test",
@@ -37,3 +37,63 @@ def score(
             [name, floored(result.metrics[name])] for name in (METRICS if extended else OFFICIAL)
         ]
         print(Table(["Metric", "Score"], rows, f"{len(result.gold.examples)} instances").text())
+
+
+def submit(
+    file: File,
+    name: Annotated[str, Option(help="The name on the leaderboard.")],
+    team: Annotated[str, Option(help="Who made it.")] = "",
+    description: Annotated[str, Option(help="What it is.")] = "",
+    link: Annotated[str, Option(metavar="URL", help="Its paper or code.")] = "",
+    replace: Annotated[
+        bool, Option("--replace", help="Replace a submission of this name.")
+    ] = False,
+    gold: options.GoldFile = None,
+    dataset: options.Dataset = "tsar2022",
+    lang: options.Lang = "en",
+    split: options.Split = "test",
+    out: options.Out = DEFAULT_FOLDER,
+) -> None:
+    """Put a prediction file on the leaderboard and in MLflow."""
+    details = leaderboard.Details(name, team, description, link)
+    answers = load_gold(gold or dataset, lang, split)
+    receipt = leaderboard.submit(file, details, answers, out, replace)
+    for note in receipt.scored.notes():
+        say(note, style="yellow")
+    _print_place(name.strip(), leaderboard.compare((), answers, out=out).standings)
+    say(f"Page: {ResultsFolder(out).page_path}")
+    _exit_on(receipt.failure)
+
+
+def _print_place(name: str, standings: list[Standing]) -> None:
+    own = next(standing for standing in standings if standing.entry.name == name)
+    print(
+        f"{name}: {MAIN_METRIC} {floored(own.entry.metrics[MAIN_METRIC])} "
+        f"(95% interval {interval(own.intervals[MAIN_METRIC])}), "
+        f"rank {own.rank} of {len(standings)} (range {own.rank_range_text})"
+    )
+    if rival := next((s.entry for s in standings if s.entry.name in own.p_values), None):
+        print(
+            f"Best other system with predictions: {rival.name}, "
+            f"{floored(rival.metrics[MAIN_METRIC])}, p = {p_value(own.p_values[rival.name])} (Holm)"
+        )
+
+
+def remove(
+    name: Annotated[str, Argument(help="The submission's name.")],
+    gold: options.GoldFile = None,
+    dataset: options.Dataset = "tsar2022",
+    lang: options.Lang = "en",
+    split: options.Split = "test",
+    out: options.Out = DEFAULT_FOLDER,
+) -> None:
+    """Take a submission off the leaderboard."""
+    failure = leaderboard.remove(name, load_gold(gold or dataset, lang, split), out)
+    say(f"Removed '{name}'.")
+    _exit_on(failure)
+
+
+def _exit_on(failure: Failure | None) -> None:
+    if failure:
+        say(f"{failure.name} failed: {failure.reason}", style="red")
+        raise Exit(1)

@@ -1,6 +1,9 @@
 """From stored results to a static site and exports. Nothing here loads a model."""
 
-from lexboard.leaderboard.pipeline import RunReport, run
-from lexboard.leaderboard.site import render
+from lexboard.benchmark.submissions import Details
+from lexboard.leaderboard.comparison import compare
+from lexboard.leaderboard.pipeline import remove, run, submit
+from lexboard.leaderboard.reproduction import reproduce
+from lexboard.leaderboard.site import Site, render
 
-__all__ = ["RunReport", "render", "run"]
+__all__ = ["Details", "Site", "compare", "remove", "render", "reproduce", "run", "submit"]

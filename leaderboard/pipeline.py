@@ -1,10 +1,24 @@
-"""The whole of `lexboard run` as one call."""
+"""The commands that change a results folder, each as one call that also renders the site."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from lexboard.benchmark import Failure, Reporter, RunOptions, Success, run_systems
-from lexboard.leaderboard.site import render
-from lexboard.systems import LexboardError
+from lexboard.benchmark import (
+    Failure,
+    Reporter,
+    ResultsFolder,
+    RunOptions,
+    Success,
+    load_gold,
+    run_systems,
+    score_file,
+)
+from lexboard.benchmark.gold import Gold
+from lexboard.benchmark.results import DEFAULT_FOLDER
+from lexboard.benchmark.scoring import FileScore
+from lexboard.benchmark.submissions import Details, remove_submission, store_submission
+from lexboard.leaderboard.site import Site
+from lexboard.systems import InputError, LexboardError
 
 
 @dataclass(frozen=True)
@@ -20,7 +34,7 @@ class RunReport:
 def run(options: RunOptions, reporter: Reporter | None = None) -> RunReport:
     """Run, store, score and log each system, and render the site after each."""
     reporter = reporter or Reporter()
-    report = RunReport()
+    report, site = RunReport(), Site(options.out)
     rendering = None
     for outcome in run_systems(options, reporter):
         if isinstance(outcome, Failure):
@@ -28,11 +42,45 @@ def run(options: RunOptions, reporter: Reporter | None = None) -> RunReport:
             continue
         report.successes.append(outcome)
         try:
-            render(options.out)
+            site.render()
             rendering = None
         except (LexboardError, OSError) as error:
             rendering = Failure("Rendering the site", str(error))
+    if site.field.warning:
+        reporter.note(site.field.warning)
     if rendering:
         reporter.finished(rendering)
         report.failures.append(rendering)
     return report
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """A submitted file's scores, and what went wrong with MLflow if anything did."""
+
+    scored: FileScore
+    failure: Failure | None
+
+
+def submit(
+    file: Path | str,
+    details: Details,
+    gold: Gold | None = None,
+    out: Path | str = DEFAULT_FOLDER,
+    replace: bool = False,
+) -> Receipt:
+    """Put a prediction file on the leaderboard and in MLflow."""
+    scored, site = score_file(file, gold), Site(out)
+    published = site.field.on_same_instances(scored.gold)
+    if details.name.strip().casefold() in (entry.name.casefold() for entry in published):
+        raise InputError(f"'{details.name}' names a published system. Choose another name.")
+    failure = store_submission(scored, details, site.results, replace)
+    site.render()
+    return Receipt(scored, failure)
+
+
+def remove(name: str, gold: Gold | None = None, out: Path | str = DEFAULT_FOLDER) -> Failure | None:
+    """Take a submission off the leaderboard. Returns what went wrong with MLflow, if anything."""
+    failure = remove_submission(name, gold or load_gold(), ResultsFolder(out))
+    Site(out).render()
+    return failure

@@ -1,31 +1,138 @@
 """Writing the static site."""
 
-from collections import defaultdict
+import json
+from dataclasses import dataclass
 from pathlib import Path
 
 from lexboard.benchmark import DATASETS, ResultsFolder
-from lexboard.benchmark.metrics import OFFICIAL, floored
+from lexboard.benchmark.datasets import LANGUAGES
+from lexboard.benchmark.metrics import METRICS, OFFICIAL, floored
+from lexboard.benchmark.published import Field
+from lexboard.benchmark.records import KINDS
 from lexboard.benchmark.results import DEFAULT_FOLDER
-from lexboard.leaderboard.formats import duration
+from lexboard.leaderboard import page_data
+from lexboard.leaderboard.boards import Board, load_boards, wants_field
+from lexboard.leaderboard.exports import downloads
+from lexboard.leaderboard.formats import duration, interval
+from lexboard.leaderboard.overall import Overall, overall_views
+from lexboard.leaderboard.standings import Standing, standings
 from lexboard.systems.files import write_text
 
+#: The folder beside the page that holds each board's details and downloads.
+_FILES = "boards"
 
-def render(out: Path | str = DEFAULT_FOLDER) -> Path:
-    """Write the site from the stored results, and return its page."""
-    from jinja2 import Environment, FileSystemLoader
 
-    results = ResultsFolder(out)
-    tables = defaultdict(list)
-    for run in results.current_runs():
-        tables[run.gold].append((run.record, run.gold.score(run.words)))
-    for rows in tables.values():
-        rows.sort(key=lambda row: -row[1]["ACC@1"])
+@dataclass(frozen=True)
+class _RenderedBoard:
+    board: Board
+    standings: list[Standing]
+    files: dict[str, str]
+
+
+class Site:
+    """The site of a results folder. Rendering it again redoes only the boards that changed."""
+
+    def __init__(self, out: Path | str = DEFAULT_FOLDER, *, own_instances: bool = False) -> None:
+        self.results = ResultsFolder(out)
+        self.field = Field()
+        self._own_instances = own_instances
+        self._rendered: dict[tuple[str, ...], _RenderedBoard] = {}
+
+    def render(self) -> Path:
+        """Write the site from the stored results, and return its page."""
+        from filelock import FileLock
+
+        self.results.create()
+        with FileLock(self.results.path / ".site.lock"):
+            boards = load_boards(self.results, self.field if wants_field(self.results) else None)
+            rendered = [self._board(board) for board in boards]
+            folder = self.results.page_path.with_name(_FILES)
+            files = {folder / name: text for part in rendered for name, text in part.files.items()}
+            for path, text in files.items():
+                write_text(path, text)
+            write_text(self.results.page_path, _page(rendered, overall_views(boards)))
+            for stale in set(folder.glob("*")) - set(files):
+                stale.unlink()
+        return self.results.page_path
+
+    def _board(self, board: Board) -> _RenderedBoard:
+        key = (board.gold.digest, *(entry.name + entry.record.created for entry in board.entries))
+        if key not in self._rendered:
+            table = standings(board.gold, board.entries, OFFICIAL)
+            details = page_data.details(board, table, self._own_instances or not board.gold.is_own)
+            # A script, since a page that is opened from disk may not fetch.
+            script = f"lexboard.receive({json.dumps(board.id)}, {json.dumps(details)});\n"
+            files = downloads(board, table) | {"js": script}
+            named = {f"{board.id}.{extension}": text for extension, text in files.items()}
+            self._rendered[key] = _RenderedBoard(board, table, named)
+        return self._rendered[key]
+
+
+def render(out: Path | str = DEFAULT_FOLDER, *, own_instances: bool = False) -> Path:
+    """Write the site, and return its page.
+
+    The sentences, answers and candidates of a user's own dataset appear only with `own_instances`.
+    """
+    return Site(out, own_instances=own_instances).render()
+
+
+def _navigation(boards: list[Board], overalls: list[Overall]) -> dict[str, list[tuple[str, str]]]:
+    """Each group's links, as a board's id and its language."""
+    groups: dict[str, list[tuple[str, str]]] = {board.group: [] for board in boards}
+    for board in sorted(boards, key=lambda board: board.gold.lang):
+        groups[board.group].append((board.id, board.language))
+    for overall in overalls:
+        groups[overall.group].append((overall.id, "Overall"))
+    return groups
+
+
+def _page(rendered: list[_RenderedBoard], overalls: list[Overall]) -> str:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
     templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    templates.filters.update(floored=floored, duration=duration)
-    page = templates.get_template("index.html").render(
-        tables=tables, metrics=OFFICIAL, datasets=DATASETS
+    templates.filters.update(
+        floored=floored, duration=duration, interval=interval, web_link=page_data.web_link
     )
-    write_text(results.page_path, page)
-    return results.page_path
+    data = {
+        part.board.id: {
+            "title": part.board.title,
+            "human": part.board.human_agreement,
+            "systems": [page_data.summary(standing) for standing in part.standings],
+        }
+        for part in rendered
+    } | {
+        view.id: {
+            "title": f"{view.group}, overall",
+            "isOverall": True,
+            "systems": [
+                {"name": e.name, "kind": e.record.kind, "scores": page_data.scores(e)}
+                for e in view.entries
+            ],
+        }
+        for view in overalls
+    }
+    boards = [part.board for part in rendered]
+    used = {board.gold.dataset for board in boards if not board.gold.is_own}
+    return templates.get_template("index.html").render(
+        rendered=rendered,
+        overalls=overalls,
+        navigation=_navigation(boards, overalls),
+        datasets=[benchmark for name, benchmark in DATASETS.items() if name in used],
+        data={
+            "boards": data,
+            "first": next(iter(data), None),
+            "metrics": METRICS,
+            "official": OFFICIAL,
+            "kinds": KINDS,
+        },
+        official=OFFICIAL,
+        kinds=KINDS,
+        languages=LANGUAGES,
+        files=_FILES,
+    )

@@ -32,10 +32,12 @@ def test_a_plug_in_is_scored_stored_and_rendered(plugin, out):
 
 
 def test_the_whole_pool_is_stored_and_ten_are_submitted(plugin, out):
-    body = "return [[Candidate(f'w\\t{n}', ('x',), {'n': n}) for n in range(15)] for i in instances]"
+    body = (
+        "return [[Candidate(f'w\\t{n}', ('x',), {'n': n}) for n in range(15)] for i in instances]"
+    )
     (success,) = run(options(out, plugin("pool", body))).successes
     pool = next(iter(json.loads(success.run.candidates_path.read_text()).values()))
-    assert pool[14] == ["w 14", ["x"], {"n": 14}]
+    assert pool[14] == ["w 14", ["x"], {"n": 14}, True]
     assert success.run.predictions_path.read_text().splitlines()[0].count("\t") == 11
 
 

@@ -135,7 +135,7 @@ def test_a_file_past_the_limit_is_refused(write, monkeypatch):
 
 
 word = st.text("abcdéñ", min_size=1, max_size=6)
-filler = st.text('xyz ,;"\'_€', max_size=20)
+filler = st.text("xyz ,;\"'_€", max_size=20)
 row = st.builds(
     lambda left, target, right, words: [f"So {left} {target} {right}.", target, *words],
     *(filler, word, filler, st.lists(word, max_size=12)),

@@ -24,7 +24,7 @@ def test_an_invocation_is_a_parent_with_a_child_per_system_and_language(options)
     run(options)
     client, experiment = open_experiment(ResultsFolder(options.out))
     runs = {run.info.run_name: run for run in client.search_runs([experiment])}
-    parent = runs.pop("sample-en-test + sample-es-test + sample-pt-test")
+    parent = runs.pop("sample-en-test + sample-es-test")
     assert {name: run.info.status for name, run in runs.items()} == {
         "poor en": "FINISHED",
         "poor es": "FINISHED",
@@ -39,7 +39,10 @@ def test_an_invocation_is_a_parent_with_a_child_per_system_and_language(options)
     assert good.inputs.dataset_inputs[0].dataset.name == "sample-en-test"
     artifacts = Path(client.download_artifacts(good.info.run_id, ""))
     assert len((artifacts / "predictions.tsv").read_text().splitlines()) == 12
-    assert json.loads((artifacts / "predictions.json").read_text())["data"][0][2:4] == ["start", True]
+    assert json.loads((artifacts / "predictions.json").read_text())["data"][0][2:4] == [
+        "start",
+        True,
+    ]
 
 
 def test_results_are_kept_when_the_tracking_server_is_down(options, dead_port, monkeypatch):
@@ -51,7 +54,9 @@ def test_results_are_kept_when_the_tracking_server_is_down(options, dead_port, m
 
 def test_the_ui_opens_on_the_runs_best_first(options, page):
     run(options)
+    run(options)
     with serve_ui(options.out, port=0) as address:
         page.goto(address)
         expect(page.locator("[row-index='0']").get_by_text("good en")).to_be_visible(timeout=60_000)
-        expect(page.get_by_role("columnheader").filter(has_text="MAP_3")).to_be_visible()
+        expect(page.get_by_text("0.083", exact=False).first).to_be_visible()
+        expect(page.get_by_text("good en")).to_have_count(1)

@@ -1,0 +1,113 @@
+"""The entries that may be ranked together: those on one set of instances."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from lexboard.benchmark import DATASETS, ResultsFolder
+from lexboard.benchmark.datasets import LANGUAGES
+from lexboard.benchmark.entries import Entry
+from lexboard.benchmark.gold import Gold
+from lexboard.benchmark.metrics import MAIN_METRIC, floored
+from lexboard.benchmark.published import DATASET, Field
+from lexboard.benchmark.results import slug
+from lexboard.systems import InputError
+
+
+@dataclass(frozen=True)
+class Board:
+    """A set of instances and its entries, best first and with distinct names."""
+
+    gold: Gold
+    entries: list[Entry]
+
+    @property
+    def id(self) -> str:
+        """A name for addresses and files. Two of a user's files may have one name."""
+        return (
+            f"{slug(self.gold.name)}-{self.gold.digest[:6]}" if self.gold.is_own else self.gold.name
+        )
+
+    @property
+    def group(self) -> str:
+        """What the languages of one split have in common, such as `TSAR-2022 test`."""
+        gold = self.gold
+        name = gold.dataset if gold.is_own else f"{DATASETS[gold.dataset].title} {gold.split}"
+        return f"{name}, sample of {len(gold.examples)}" if gold.sampled_from else name
+
+    @property
+    def language(self) -> str:
+        return LANGUAGES.get(self.gold.lang, self.gold.lang)
+
+    @property
+    def title(self) -> str:
+        return f"{self.group}, {self.language}"
+
+    @property
+    def human_agreement(self) -> float | None:
+        """The ACC@1 of one person's answer against the others', where there are vote counts."""
+        shares = [
+            sum(count for count in votes.values() if count > 1) / votes.total()
+            for votes in self.gold.votes
+            if votes.total() > 1
+        ]
+        return fmean(shares) if any(shares) else None
+
+    def find(self, name: str) -> Entry | None:
+        """The entry with this name, or else the only one of the system with this name."""
+        matches = [entry for entry in self.entries if entry.name == name] or [
+            entry for entry in self.entries if entry.record.system.casefold() == name.casefold()
+        ]
+        if len(matches) > 1:
+            names = ", ".join(f"'{entry.name}'" for entry in matches)
+            raise InputError(f"'{name}' has several runs on {self.gold.name}. Name one: {names}.")
+        return matches[0] if matches else None
+
+
+def load_boards(
+    results: ResultsFolder, field: Field | None, langs: Sequence[str] = tuple(LANGUAGES)
+) -> list[Board]:
+    """A board per set of instances, the newest run's first, with the field in these languages."""
+    runs = results.current_runs()[::-1]
+    golds = {run.gold.digest: run.gold for run in runs}
+    entries: dict[str, list[Entry]] = {key: [] for key in golds}
+    for gold, published in filter(None, map(field.on, langs)) if field else ():
+        golds.setdefault(gold.digest, gold)
+        entries[gold.digest] = list(published)
+    for run in sorted(runs, key=lambda run: run.record.is_submitted):
+        gold = golds[run.gold.digest]
+        ordered = replace(run, gold=gold)
+        entries[gold.digest].append(Entry.scored(run.record, gold, ordered.words, ordered.pools))
+    return [Board(gold, ranked(entries[key])) for key, gold in golds.items() if entries[key]]
+
+
+def wants_field(results: ResultsFolder) -> bool:
+    """The field is not downloaded for a folder that holds only other datasets."""
+    datasets = {run.gold.dataset for run in results.runs()}
+    return not datasets or DATASET in datasets
+
+
+def ranked(entries: Sequence[Entry], metric: str = MAIN_METRIC) -> list[Entry]:
+    """Best first, ties in the order of MAP@3 and then of names. A repeated name gets a number."""
+    named: dict[str, Entry] = {}
+    for entry in entries:
+        record, number = entry.record, 1
+        while entry.name in named:
+            number += 1
+            entry = replace(entry, record=replace(record, variant=[*record.variant, str(number)]))
+        named[entry.name] = entry
+    return sorted(
+        named.values(),
+        key=lambda e: (-published_score(e.metrics[metric]), -e.metrics["MAP@3"], e.name),
+    )
+
+
+def published_score(score: float) -> float:
+    """Official scores are known to four decimals only, so ranks compare no more than that."""
+    return float(floored(score))
+
+
+def shared_ranks(entries: Sequence[Entry], metric: str) -> list[int]:
+    """Each entry's rank. Equal scores share the higher one."""
+    scores = [published_score(entry.metrics[metric]) for entry in entries]
+    return [1 + sum(other > score for other in scores) for score in scores]

@@ -1,0 +1,55 @@
+"""The systems that have a score in every language of a split."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from lexboard.benchmark.datasets import LANGUAGES
+from lexboard.benchmark.entries import Entry
+from lexboard.benchmark.metrics import MAIN_METRIC, METRICS
+from lexboard.benchmark.records import KINDS, Record
+from lexboard.leaderboard.boards import Board, ranked, shared_ranks
+
+
+@dataclass(frozen=True)
+class Overall:
+    """Entries whose metrics are means over the languages, with each language's ACC@1 beside."""
+
+    group: str
+    id: str
+    entries: list[Entry]
+
+    @property
+    def ranks(self) -> list[int]:
+        return shared_ranks(self.entries, MAIN_METRIC)
+
+
+def overall_views(boards: list[Board]) -> list[Overall]:
+    groups: defaultdict[str, dict[str, Board]] = defaultdict(dict)
+    for board in boards:
+        if not board.gold.is_own:
+            groups[board.group][board.gold.lang] = board
+    views = [_overall(by_lang) for by_lang in groups.values() if len(by_lang) == len(LANGUAGES)]
+    return [view for view in views if view.entries]
+
+
+def _overall(boards: dict[str, Board]) -> Overall:
+    systems: defaultdict[tuple[str, ...], dict[str, Entry]] = defaultdict(dict)
+    for lang, board in boards.items():
+        # English has no stand-ins. Where a system ran with and without, the paper's models count.
+        for entry in sorted(board.entries, key=lambda e: "stand-in" not in e.record.variant):
+            variant = (part for part in entry.record.variant if part != "stand-in")
+            systems[entry.record.system, *variant][lang] = entry
+    entries = [_mean(parts) for parts in systems.values() if len(parts) == len(boards)]
+    english = boards["en"]
+    return Overall(english.group, english.id.replace("-en-", "-all-"), ranked(entries))
+
+
+def _mean(parts: dict[str, Entry]) -> Entry:
+    records: list[Record] = [entry.record for entry in parts.values()]
+    # A system that was late in one language is late overall.
+    kind = max((record.kind for record in records), key=list(KINDS).index)
+    fullest = max(records, key=lambda record: len(record.variant))
+    means = {name: fmean(entry.metrics[name] for entry in parts.values()) for name in METRICS}
+    by_language = {lang: entry.metrics[MAIN_METRIC] for lang, entry in parts.items()}
+    return Entry(replace(fullest, kind=kind), means | by_language)

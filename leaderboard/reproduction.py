@@ -1,0 +1,114 @@
+"""`lexboard reproduce`: each paper's figures beside ours."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from lexboard.benchmark import ResultsFolder
+from lexboard.benchmark.entries import Entry
+from lexboard.benchmark.metrics import OFFICIAL, floored, metric_named
+from lexboard.benchmark.published import DATASET, Field
+from lexboard.benchmark.results import DEFAULT_FOLDER
+from lexboard.leaderboard.boards import Board, load_boards, published_score
+from lexboard.leaderboard.formats import Table, interval
+from lexboard.leaderboard.standings import standings
+from lexboard.systems import list_systems
+
+_HEADER = ("Table", "Lang", "System", "Metric", "Published", "Ours", "Difference", "95% interval")
+_NOT_RUN = "not run"
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    figures: Table
+    #: The known deviations, and how far our candidates agree with the authors' own files.
+    notes: list[str]
+
+
+def reproduce(out: Path | str = DEFAULT_FOLDER, metrics: Sequence[str] = OFFICIAL) -> Reproduction:
+    """Compare the papers' tables with the stored runs on the full test sets at default settings."""
+    metrics = [metric_named(name, OFFICIAL) for name in metrics]
+    results = ResultsFolder(out)
+    has_teampn = any(run.record.system.startswith("teampn") for run in results.runs())
+    boards = {
+        board.gold.lang: board
+        for board in load_boards(results, Field() if has_teampn else None, ["en"])
+        if board.gold.name == f"{DATASET}-{board.gold.lang}-test"
+    }
+    with (Path(__file__).parent / "data/papers.tsv").open(encoding="utf-8") as file:
+        published = list(csv.DictReader(file, delimiter="\t"))
+    rows, notes = [], _deviations([row["system"] for row in published])
+    for paper in published:
+        board = boards.get(paper["lang"])
+        entry = _closest_run(board, paper["system"]) if board else None
+        place = [paper["table"], paper["lang"], entry.name if entry else paper["system"]]
+        if not (board and entry):
+            rows += [[*place, name, paper[name], _NOT_RUN, "", "", ""] for name in metrics]
+            continue
+        (standing,) = standings(board.gold, [entry], metrics)
+        for name in metrics:
+            theirs, ours, (low, high) = (
+                float(paper[name]),
+                entry.metrics[name],
+                standing.intervals[name],
+            )
+            within = "yes" if low <= theirs <= high else "no"
+            difference = f"{published_score(ours) - theirs:+.4f}"
+            rows.append(
+                [
+                    *place,
+                    name,
+                    paper[name],
+                    floored(ours),
+                    difference,
+                    interval((low, high)),
+                    within,
+                ]
+            )
+        notes += _notes_on_run(entry, board)
+    return Reproduction(Table([*_HEADER, "Within"], rows), notes)
+
+
+def _closest_run(board: Board, system: str) -> Entry | None:
+    """The run that departs least from the paper, among those with no changed setting."""
+    runs = [
+        entry
+        for entry in board.entries
+        if (entry.record.system, entry.record.kind) == (system, "reimplementation")
+        and not any("=" in part for part in entry.record.variant)
+    ]
+    return min(
+        runs,
+        key=lambda e: ("stand-in" in e.record.variant, "fast" in e.record.variant, e.name),
+        default=None,
+    )
+
+
+def _deviations(names: list[str]) -> list[str]:
+    systems = list_systems()
+    sharing: dict[tuple[str, ...], list[str]] = {}
+    for name in dict.fromkeys(names):
+        sharing.setdefault(systems[name].deviations, []).append(name)
+    return [f"{', '.join(group)}: {'; '.join(known)}." for known, group in sharing.items()]
+
+
+def _notes_on_run(entry: Entry, board: Board) -> list[str]:
+    record, notes = entry.record, []
+    if "stand-in" in record.variant:
+        models = (record.settings[name].partition("@")[0] for name in record.revisions)
+        notes.append(f"stand-in models, not the paper's ({', '.join(models)})")
+    if "fast" in record.variant:
+        window = ", and PLL over a window" if "window" in record.settings else ""
+        notes.append(f"--fast, in {record.execution['precision']}{window}")
+    authors = board.find(record.system.replace("teampn-", "teamPN "))
+    if authors and authors.record.kind == "official" and authors.predictions and entry.predictions:
+        pairs = list(zip(entry.predictions.words, authors.predictions.words, strict=True))
+        same_first = fmean(ours[:1] == theirs[:1] for ours, theirs in pairs)
+        shared = sum(len({*ours} & {*theirs}) for ours, theirs in pairs)
+        notes.append(
+            f"the first candidate is the authors' in {same_first:.0%} of instances, and "
+            f"{shared / sum(len(theirs) for _, theirs in pairs):.0%} of theirs are ours too"
+        )
+    return [f"{entry.name}, {board.gold.lang}: {'; '.join(notes)}."] if notes else []
