@@ -48,24 +48,19 @@ def standings(
         tests = statistics.corrected_p_values(columns[:, :: len(metrics)], sentences).tolist()
         for entry, own_bounds, own_tests in zip(tested, bounds, tests, strict=True):
             p = {o: value for o, value in zip(tested, own_tests, strict=True) if o is not entry}
-            level = [scores[o] for o in (entry, *p) if p.get(o, 1) >= statistics.ALPHA]
-            apart = [
-                scores[o] for o in entries if o is not entry and p.get(o, 0) < statistics.ALPHA
+            own = {name: (low, high) for name, (low, high) in zip(metrics, own_bounds, strict=True)}
+            low, high = own[metrics[0]]
+            # An entry that cannot be tested is not told apart if its score is in the interval.
+            level = [
+                scores[other]
+                for other in entries
+                if other is entry
+                or (p[other] >= statistics.ALPHA if other in p else low <= scores[other] <= high)
             ]
-            result[entry] = Standing(
-                entry,
-                rank[entry],
-                _rank_range(level, apart),
-                {name: (low, high) for name, (low, high) in zip(metrics, own_bounds, strict=True)},
-                {other.name: value for other, value in p.items()},
+            rank_range = (
+                1 + sum(score > max(level) for score in scores.values()),
+                sum(score >= min(level) for score in scores.values()),
             )
+            by_name = {other.name: value for other, value in p.items()}
+            result[entry] = Standing(entry, rank[entry], rank_range, own, by_name)
     return list(result.values())
-
-
-def _rank_range(level: list[float], apart: list[float]) -> tuple[int, int]:
-    """From the first to the last place of the entries that cannot be told from one of them."""
-    everyone = level + apart
-    return (
-        1 + sum(score > max(level) for score in everyone),
-        sum(score > min(level) for score in everyone) + level.count(min(level)),
-    )

@@ -16,7 +16,7 @@ class Paper:
     """Where a method was published."""
 
     citation: str
-    url: str
+    url: str = ""
 
 
 class Submission(ABC):

@@ -25,7 +25,7 @@ class Base(Submission):
     """The words that a masked language model puts in the target's place."""
 
     languages = ("en", "es", "pt")
-    paper = Paper("Chersoni and Hsu (2022)", "https://aclanthology.org/2022.tsar-1.24/")
+    paper = Paper("Chersoni and Hsu (2022)")
     reimplementation = True
     deviations = ("word pieces and punctuation are not candidates",)
     cost = 0.05

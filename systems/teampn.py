@@ -35,7 +35,7 @@ Target = tuple[Instance, Analysis]
 class TeamPN(Submission):
     """PPDB's words, then those of VerbNet, DistilBERT and a knowledge graph (threshold 0.02)."""
 
-    paper = Paper("Katyal and Rajpoot (2022)", "https://aclanthology.org/2022.tsar-1.26/")
+    paper = Paper("Katyal and Rajpoot (2022)", "https://github.com/katyalnikita/TSAR-2022-teamPN")
     reimplementation = True
     deviations = (
         "the first 60,000 pairs of PPDB 1.0 for the 2.0 S pack",

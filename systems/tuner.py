@@ -20,9 +20,7 @@ class Tuner(Submission):
     """Dictionary synonyms of the sense that fits the sentence, ranked by frequency."""
 
     languages = ("en", "es", "pt")
-    paper = Paper(
-        "Ferrés, Saggion and Gómez Guinovart (2017)", "https://aclanthology.org/W17-5406/"
-    )
+    paper = Paper("Ferrés, Saggion and Gómez Guinovart (2017)")
     reimplementation = True
     deviations = (
         "senses chosen by word overlap, not by vectors from Wikipedia",

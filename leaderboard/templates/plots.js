@@ -24,11 +24,12 @@ function plot({ width, height, left = 36, title, xTitle, xTicks, yTicks }, draw)
   const ends = (ticks) => [ticks[0][0], ticks.at(-1)[0]];
   const x = scale(ends(xTicks), [left, right]);
   const y = scale(ends(yTicks), [bottom, top]);
+  const tickRows = height > 400 ? [top - 9, bottom + 12] : [bottom + 12];
   const every = Math.ceil((xTicks.length * 26) / (right - left));
   return svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title },
     xTicks.map(([value, text], index) => [
       line("grid", x(value), top, x(value), bottom),
-      index % every === 0 && label(x(value), bottom + 12, text, "middle"),
+      index % every === 0 && tickRows.map((at) => label(x(value), at, text, "middle")),
     ]),
     yTicks.filter(([, text]) => text).map(([value, text]) =>
       [line("grid", left, y(value), right, y(value)), label(left - 8, y(value), text, "end")]),
@@ -46,7 +47,7 @@ function intervalPlot(systems, metric, human, width) {
     xTitle: metric, xTicks: scoreTicks(human ? [...values, human] : values), yTicks: [[rows.length], [-1]],
   };
   return plot(frame, (x, y) => [
-    human && [line("reference", x(human), y(-1), x(human), y(rows.length)), label(x(human), 5, "agreement", "middle")],
+    human && [line("reference", x(human), y(-1), x(human), y(rows.length)), label(x(human) - 5, y(rows.length - 0.2), "agreement", "end")],
     rows.map((system, row) => {
       const bounds = system.intervals[metric];
       return [
