@@ -43,10 +43,15 @@ class Entry:
     def name(self) -> str:
         return self.record.label
 
+    @property
+    def is_ranked(self) -> bool:
+        """A system is not ranked on a set that shares sentences with its training data."""
+        return not self.record.seen_instances
+
     @classmethod
     def scored(
         cls, record: Record, gold: Gold, rows: Sequence[Words], pools: Sequence[Words]
     ) -> Self:
         words = [row[:MAX_CANDIDATES] for row in map(ranked_words, rows, gold.targets)]
         scores = instance_scores(words, gold.votes, gold.targets)
-        return cls(record, mean_scores(scores), Predictions(words, pools, scores))
+        return cls(record, gold.keep_usable(mean_scores(scores)), Predictions(words, pools, scores))

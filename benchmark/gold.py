@@ -1,14 +1,13 @@
 """A set of instances with people's answers."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from lexboard.benchmark.metrics import Words, compute_metrics, votes
-from lexboard.benchmark.tables import read_rows
+from lexboard.benchmark.tables import Row
 from lexboard.systems import InputError, Instance
 from lexboard.systems.fingerprints import digest
 from lexboard.systems.instances import instance_id
@@ -43,6 +42,23 @@ class Gold:
     sampled_from: int | None = None
     #: A user's own file, which may be private.
     is_own: bool = False
+    #: Whether an answer's repeats say how many people gave it.
+    has_votes: bool = True
+    #: What was left out of the source, and why.
+    note: str = field(default="", compare=False)
+
+    @property
+    def has_answers(self) -> bool:
+        return any(example.answers for example in self.examples)
+
+    def usable(self, metrics: Iterable[str]) -> list[str]:
+        """Those of the metrics that these answers support."""
+        if not self.has_answers:
+            return []
+        return [name for name in metrics if self.has_votes or not name.endswith("@Top1")]
+
+    def keep_usable(self, metrics: dict[str, float]) -> dict[str, float]:
+        return {name: metrics[name] for name in self.usable(metrics)}
 
     @cached_property
     def digest(self) -> str:
@@ -70,7 +86,7 @@ class Gold:
 
     def score(self, predictions: Sequence[Words]) -> dict[str, float]:
         """The metrics of one row of candidates per example."""
-        return compute_metrics(predictions, self.references, self.targets)
+        return self.keep_usable(compute_metrics(predictions, self.references, self.targets))
 
     def sample(self, size: int | None) -> Self:
         """The examples with the lowest ids. Ids are hashes, so this is a fixed random sample."""
@@ -81,6 +97,10 @@ class Gold:
         chosen = set(sorted(example.id for example in self.examples)[:size])
         examples = tuple(example for example in self.examples if example.id in chosen)
         return replace(self, examples=examples, sampled_from=len(self.examples))
+
+    def instances(self) -> list[Instance]:
+        """What a system is given."""
+        return [self._locate(example) for example in self.examples]
 
     def to_dataset(self) -> "Dataset":
         """These examples as a Hugging Face dataset, with each target's place in its sentence."""
@@ -99,16 +119,16 @@ class Gold:
             raise InputError(f"{self.dataset}, line {example.line}: {error}") from error
 
 
-def read_examples(path: Path) -> tuple[Example, ...]:
-    """The examples of a gold file. Of two rows for one instance, the last counts."""
+def to_examples(rows: Sequence[Row], source: object) -> tuple[Example, ...]:
+    """Rows that all have answers, or all have none. Of two for one instance, the last counts."""
+    has_answers = any(row.words for row in rows)
     examples = {}
-    for row in read_rows(path):
-        if not (row.sentence and row.target and row.words):
+    for row in rows:
+        if not (row.sentence and row.target and (row.words or not has_answers)):
             raise InputError(
-                f"{path}, line {row.line}: a gold row needs a sentence, a target and at least "
+                f"{source}, line {row.line}: a gold row needs a sentence, a target and at least "
                 "one answer."
             )
-        examples[row.sentence, row.target] = Example(
-            row.sentence, row.target, tuple(row.words), row.line
-        )
+        example = Example(row.sentence, row.target, tuple(row.words), row.line)
+        examples[row.sentence, row.target] = example
     return tuple(examples.values())

@@ -91,11 +91,11 @@ def _run(job: Job, runtime: Runtime, results: ResultsFolder, reporter: Reporter)
     run = results.store(
         describe_run(predictor, job.changes, gold, prediction), gold, prediction.rows
     )
-    if prediction.was_cached:
+    if prediction.was_cached or not gold.has_answers:
         return Success(run, gold.score(run.words))
     from lexboard.benchmark.evaluate_metric import LexicalSimplification
 
     metrics = LexicalSimplification(keep_in_memory=True).compute(
         predictions=run.words, references=job.dataset["substitutes"], targets=gold.targets
     )
-    return Success(run, metrics)
+    return Success(run, gold.keep_usable(metrics))

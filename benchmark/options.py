@@ -20,11 +20,12 @@ QUICK_INSTANCES = 30
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
-    """The options of `lexboard run`. With no systems named, all run."""
+    """The options of `lexboard run`. With no systems named, all but `llm` run."""
 
     systems: Sequence[str] = ()
     dataset: str | Path = "tsar2022"
-    langs: Sequence[str] = ("en",)
+    #: By default the dataset's first language.
+    langs: Sequence[str] = ()
     split: str = "test"
     limit: int | None = None
     fast: bool = False
@@ -63,7 +64,9 @@ def plan(options: RunOptions, note: Callable[[str], None]) -> list[Job]:
     changes = assign(systems, options.settings)
     jobs = []
     for gold in _load_golds(options, note):
-        able = [system for system in systems if gold.lang in system.languages]
+        if gold.note:
+            note(gold.note)
+        able = [system for system in systems if system.supports(gold.lang)]
         if options.systems and len(able) < len(systems):
             unable = ", ".join(system.name for system in systems if system not in able)
             note(f"Not run in '{gold.lang}', which they do not support: {unable}.")
@@ -81,14 +84,13 @@ def plan(options: RunOptions, note: Callable[[str], None]) -> list[Job]:
 
 
 def _load_golds(options: RunOptions, note: Callable[[str], None]) -> list[Gold]:
-    langs = list(
-        dict.fromkeys([options.langs] if isinstance(options.langs, str) else options.langs)
-    )
-    if options.dataset not in DATASETS and (len(langs) > 1 or "all" in langs):
-        load_gold(options.dataset)
-        raise InputError("A gold file holds one language: name that one with --lang.")
-    if "all" in langs:
-        langs = DATASETS[str(options.dataset)].languages
+    named = [options.langs] if isinstance(options.langs, str) else options.langs
+    langs: Sequence[str | None] = list(dict.fromkeys(named)) or [None]
+    if options.dataset in DATASETS:
+        known = DATASETS[str(options.dataset)].languages
+        langs = known if "all" in langs else [lang or known[0] for lang in langs]
+    elif len(langs) > 1 or "all" in langs:
+        raise InputError("Your own data runs one language at a time: name one with --lang.")
     try:
         golds = [load_gold(options.dataset, lang, options.split) for lang in langs]
     except UnavailableError as error:

@@ -26,6 +26,8 @@ class Success:
             "seconds": record.seconds,
             "stage_seconds": record.stage_seconds,
             "loading_seconds": record.loading_seconds,
+            "counts": record.counts,
+            "seen_in_training": record.seen_instances,
             "hardware": record.hardware,
             "signature": record.signature,
             "predictions": str(self.run.predictions_path),

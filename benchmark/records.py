@@ -7,11 +7,14 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
 
+from lexboard.benchmark.datasets import DATASETS, load_gold
 from lexboard.benchmark.gold import Gold
-from lexboard.systems.fingerprints import code_digest
+from lexboard.systems.contract import Training
+from lexboard.systems.fingerprints import code_digest, digest
+from lexboard.systems.instances import sentence_key
 from lexboard.systems.predictor import Prediction, Predictor
 from lexboard.systems.registry import plugin_file
-from lexboard.systems.settings import Settings, shown
+from lexboard.systems.settings import HIDDEN, Settings, shown
 
 KINDS = {
     "own": "Run here",
@@ -35,6 +38,8 @@ class Record:
     credit: str = ""
     link: str = ""
     trained_on: list[str] = field(default_factory=list)
+    #: How many of the instances have a sentence that the system was trained on.
+    seen_instances: int = 0
     deviations: list[str] = field(default_factory=list)
     #: How this run departs from the system's defaults: `fast`, `stand-in`, `layer=8`.
     variant: list[str] = field(default_factory=list)
@@ -45,6 +50,8 @@ class Record:
     command: str = ""
     stage_seconds: dict[str, float] = field(default_factory=dict)
     loading_seconds: float = 0.0
+    #: Totals such as the tokens that were paid for.
+    counts: dict[str, int] = field(default_factory=dict)
     hardware: str = ""
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat())
     version: str = field(default_factory=cache(lambda: version("lexboard")))
@@ -98,17 +105,34 @@ def describe_run(
         description=system.description(),
         credit=system.paper.citation if system.paper else "",
         link=system.paper.url if system.paper else "",
-        trained_on=list(system.trained_on),
+        trained_on=list(predictor.training.datasets),
+        seen_instances=_seen_instances(predictor.training, gold),
         deviations=list(system.deviations),
-        variant=variant + changed,
+        variant=variant + [_abridged(text) for text in changed if not text.endswith(HIDDEN)],
         settings=settings,
         revisions={name: model.revision for name, model in predictor.models.items()},
         execution=numerics,
         command=shlex.join(_command(predictor, gold, variant, changed)),
         stage_seconds=prediction.stage_seconds,
         loading_seconds=prediction.loading_seconds,
+        counts=prediction.counts,
         hardware=prediction.hardware,
     )
+
+
+def _abridged(assignment: str) -> str:
+    """A long value, such as a prompt, is named by its start and its digest."""
+    return assignment if len(assignment) <= 80 else f"{assignment[:40]}… {digest(assignment)[:6]}"
+
+
+def _seen_instances(training: Training, gold: Gold) -> int:
+    seen = set(training.sentences)
+    for name in () if seen else training.datasets:
+        dataset, _, split = name.lower().partition(":")
+        for lang, part in DATASETS[dataset].files if dataset in DATASETS else ():
+            if lang == gold.lang and split in ("", part):
+                seen |= {sentence_key(e.sentence) for e in load_gold(dataset, lang, part).examples}
+    return sum(sentence_key(example.sentence) in seen for example in gold.examples) if seen else 0
 
 
 _FLAG_OPTIONS = {

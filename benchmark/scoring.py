@@ -59,6 +59,8 @@ class FileScore:
     def notes(self) -> Iterator[str]:
         """What the file's author should know."""
         matching = self.matching
+        if self.gold.note:
+            yield self.gold.note
         if matching.missing:
             lines = _listed([str(example.line) for example in matching.missing])
             yield f"Missing rows, which count as misses: {len(matching.missing)} (gold {lines})."
@@ -84,9 +86,11 @@ def _listed(lines: Sequence[str]) -> str:
 def score_file(path: Path | str, gold: Gold | None = None) -> FileScore:
     """Score a prediction file, by default against TSAR-2022's English test set."""
     gold = gold or load_gold()
+    if not gold.has_answers:
+        raise InputError(f"{gold.dataset} has no answers to score against.")
     rows = read_rows(Path(path).expanduser())
     matching = match_rows(rows, gold.examples)
-    if len(matching.unknown) > len(rows) / 2 and not gold.is_own:
+    if len(matching.unknown) > len(rows) / 2 and not (gold.is_own or gold.sampled_from):
         _refuse_if_for_another_set(path, rows, gold)
     if len(matching.unknown) == len(rows):
         first = rows[0]
@@ -99,11 +103,13 @@ def score_file(path: Path | str, gold: Gold | None = None) -> FileScore:
 
 def _refuse_if_for_another_set(path: Path | str, rows: Sequence[Row], gold: Gold) -> None:
     for dataset, benchmark in DATASETS.items():
-        with suppress(UnavailableError):
-            for lang, split in benchmark.files:
-                other = load_gold(dataset, lang, split)
-                if len(match_rows(rows, other.examples).unknown) < len(rows) / 2:
-                    raise InputError(
-                        f"{path} is for {other.name}, not {gold.name}. "
-                        f"Pass --dataset {dataset} --lang {lang} --split {split}."
-                    )
+        for (lang, split), file in benchmark.files.items():
+            with suppress(UnavailableError):
+                # Only the named dataset's other parts are worth a download.
+                if dataset == gold.dataset or isinstance(file, Path) or file.find():
+                    other = load_gold(dataset, lang, split)
+                    if len(match_rows(rows, other.examples).unknown) < len(rows) / 2:
+                        raise InputError(
+                            f"{path} is for {other.name}, not {gold.name}. "
+                            f"Pass --dataset {dataset} --lang {lang} --split {split}."
+                        )

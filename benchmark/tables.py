@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexboard.systems import InputError
-
-MAX_FILE_BYTES = 256 * 2**20
+from lexboard.systems.files import MAX_FILE_BYTES, read_text
 
 _DELIMITERS = "\t,;|"
 _SAMPLE_CHARACTERS = 2**18
@@ -26,6 +25,22 @@ _FIELD_NAMES = (
     re.compile(r"((target|complex)([ _-]?word)?|word|token|pala[bv]ra.*)s?"),
     re.compile(r"(candidate|substitute|substitution|prediction|answer)s?|gold"),
 )
+_NUMBERED_WORD = re.compile(rf"({_FIELD_NAMES[2].pattern})[ _-]?\d+")
+_COMPLEXITY = re.compile(r"[01]([.,]\d+)?")
+#: The languages of MultiLS.
+_CODES = {
+    "english": "en",
+    "spanish": "es",
+    "portuguese": "pt",
+    "catalan": "ca",
+    "filipino": "fil",
+    "french": "fr",
+    "german": "de",
+    "italian": "it",
+    "japanese": "ja",
+    "sinhala": "si",
+}
+_LANGUAGES = _CODES | {code: code for code in _CODES.values()}
 
 Cells = tuple[int, list[str]]
 
@@ -37,11 +52,13 @@ class Row(NamedTuple):
     sentence: str
     target: str
     words: list[str]
+    #: The language that a column before the sentence names, if one does.
+    lang: str = ""
 
 
 def read_rows(path: Path) -> list[Row]:
     """The rows of a TSV, CSV or JSON Lines file, without its title, header and blank lines."""
-    text = _read_text(path)
+    text = read_text(path)
     is_json = re.match(r'\s*(\{\s*"|\[\s*["{\[])', text)
     try:
         rows = list(_json_rows(text, path) if is_json else _table_rows(text))
@@ -52,29 +69,16 @@ def read_rows(path: Path) -> list[Row]:
             f"{path} has no rows. Each needs a sentence, a target and then the words, "
             "separated by tabs, commas or semicolons."
         )
+    # MultiLS has a complexity score before the answers.
+    if all(row.words and _COMPLEXITY.fullmatch(row.words[0]) for row in rows):
+        return [row._replace(words=row.words[1:]) for row in rows]
     return rows
 
 
-def _read_text(path: Path) -> str:
-    from ftfy import guess_bytes
-
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB.")
-    try:
-        text = guess_bytes(content)[0].removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is damaged: {error}.") from error
-    if "\0" in text:
-        raise InputError(
-            f"{path} is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. "
-            "Save it as TSV or CSV in UTF-8."
-        )
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+def language_in(cells: Iterable[str]) -> str:
+    """The code of the first cell that is a language's English name or code."""
+    names = (cell.strip().lower() for cell in cells)
+    return next((_LANGUAGES[name] for name in names if name in _LANGUAGES), "")
 
 
 def _table_rows(text: str) -> Iterator[Row]:
@@ -84,7 +88,13 @@ def _table_rows(text: str) -> Iterator[Row]:
     for line, cells in _split(text, delimiter):
         cells += [""] * (first_word - len(cells))
         words = [word for word in map(str.strip, cells[first_word:]) if word]
-        row = Row(line, cells[at_sentence].strip(), cells[at_target].strip(), words)
+        row = Row(
+            line,
+            cells[at_sentence].strip(),
+            cells[at_target].strip(),
+            words,
+            language_in(cells[:at_sentence]),
+        )
         in_preamble = in_preamble and not row.target
         if (row.sentence or row.target or words) and not (in_preamble or _is_header(row)):
             yield row
@@ -115,7 +125,7 @@ def _layout(sample: str) -> tuple[str, int, int]:
 
 
 def _holds(sentence: str, target: str) -> bool:
-    whole_word = rf"(?<!\w){re.escape(target)}(?!\w)"
+    whole_word = rf"(?<![a-z0-9]){re.escape(target)}(?![a-z0-9])"
     return (
         target != sentence
         and bool(target)
@@ -154,7 +164,7 @@ def _json_rows(text: str, path: Path) -> Iterator[Row]:
     for line, content in enumerate(text.split("\n"), start=1):
         if content.strip():
             try:
-                yield _json_row(line, json.loads(content))
+                yield record_row(line, json.loads(content))
             except (ValueError, RecursionError) as error:
                 raise InputError(
                     f"{path}, line {line}: expected one JSON object a line, with a sentence, a "
@@ -162,9 +172,18 @@ def _json_rows(text: str, path: Path) -> Iterator[Row]:
                 ) from error
 
 
-def _json_row(line: int, value: Any) -> Row:
+def record_row(line: int, value: Any) -> Row:
+    """A row from a list of cells, or from a record with named fields."""
+    lang = ""
     if isinstance(value, dict):
-        value = [_field(value, pattern) for pattern in _FIELD_NAMES]
+        lang = language_in(str(value.get(key)) for key in ("lang", "language"))
+        numbered = [word for key, word in value.items() if _NUMBERED_WORD.fullmatch(key.lower())]
+        sentence, target, words = (_field(value, pattern) for pattern in _FIELD_NAMES)
+        if sentence is None or target is None:
+            raise ValueError(f"no key names the sentence and the target among {', '.join(value)}")
+        if words is None and not numbered and any(isinstance(v, list) for v in value.values()):
+            raise ValueError(f"no key names the candidates among {', '.join(value)}")
+        value = [sentence, target, numbered if words is None else words]
     if not isinstance(value, list):
         raise ValueError("this is neither an object nor a list")
     sentence, target, *words = value
@@ -176,11 +195,11 @@ def _json_row(line: int, value: Any) -> Row:
     sentence, target, *words = (
         unicodedata.normalize("NFC", _on_one_line(c)).strip() for c in cells
     )
-    return Row(line, sentence, target, [word for word in words if word])
+    return Row(line, sentence, target, [word for word in words if word], lang)
 
 
 def _field(record: dict[str, Any], names: re.Pattern[str]) -> Any:
     keys = [key for key in record if names.fullmatch(key.strip().lower())]
-    if len(keys) != 1:
+    if len(keys) > 1:
         raise ValueError(f"cannot tell which key is which among {', '.join(record)}")
-    return record[keys[0]]
+    return record[keys[0]] if keys else None

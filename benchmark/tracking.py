@@ -174,6 +174,7 @@ def _folder_tag(run: StoredRun) -> str:
 def _metrics(success: Success) -> dict[str, float]:
     record = success.run.record
     metrics = {metric_key(name): value for name, value in success.metrics.items()}
+    metrics |= record.counts
     if record.seconds is not None:
         metrics |= {"seconds": record.seconds, "seconds_loading": record.loading_seconds}
     return metrics | {f"seconds_{stage}": value for stage, value in record.stage_seconds.items()}
@@ -188,6 +189,7 @@ def _parameters(run: StoredRun) -> dict[str, object]:
         "split": gold.split,
         "instances": len(gold.examples),
         "hardware": record.hardware,
+        "seen_in_training": record.seen_instances,
         **record.execution,
         **{f"{name}_revision": revision for name, revision in record.revisions.items()},
     }

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from lexboard.cli import browsing, listings, reports, running, scoring, simplifying
+from lexboard.cli import browsing, fitting, listings, reports, running, scoring, simplifying
 from lexboard.cli.output import say
 from lexboard.systems import InputError, LexboardError
 
@@ -25,6 +25,7 @@ for command in (
     browsing.render,
     browsing.ui,
     simplifying.simplify,
+    fitting.fit,
     listings.systems,
     listings.datasets,
 ):

@@ -8,12 +8,16 @@ from typer import Option
 
 from lexboard.systems import InputError
 
-Dataset = Annotated[str, Option(metavar="NAME", help="A registered dataset, or a gold file.")]
+Dataset = Annotated[
+    str, Option(metavar="NAME", help="A registered dataset, a gold file or a hub id.")
+]
 GoldFile = Annotated[
     Path | None, Option("--gold", metavar="FILE", help="A gold file, in place of --dataset.")
 ]
 Format = Annotated[str, Option("--format", metavar="NAME", help="text, markdown, csv or latex.")]
-Lang = Annotated[str, Option(metavar="LANG", help="The language: en, es or pt.")]
+Lang = Annotated[
+    str | None, Option(metavar="LANG", help="en, es or pt.  [default: en, or the dataset's own]")
+]
 Langs = Annotated[
     list[str] | None,
     Option("--lang", metavar="LANG", help="en, es, pt or all. Repeatable.  [default: en]"),

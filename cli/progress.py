@@ -28,7 +28,7 @@ class TerminalReporter(Reporter):
             disable=not messages().is_terminal,
         )
         self._task = self._bar.add_task("Starting", total=None, left="")
-        self._job: Job | None = None
+        self._name = ""
         self._started = self._logged = 0.0
         self._remaining_at_start = 0
 
@@ -43,28 +43,33 @@ class TerminalReporter(Reporter):
         say(message)
 
     def progress(self, job: Job, remaining: int) -> None:
-        now, total = time.monotonic(), len(job.instances)
-        if job is not self._job:
-            self._job, self._started, self._logged = job, now, now
+        self.show(job.name, len(job.instances), remaining)
+
+    def show(self, name: str, total: int, remaining: int) -> None:
+        now = time.monotonic()
+        if name != self._name:
+            self._name, self._started, self._logged = name, now, now
             self._remaining_at_start = remaining
         done = self._remaining_at_start - remaining
         left = f"{duration((now - self._started) / done * remaining)} left" if done else "starting"
         self._bar.update(
-            self._task, description=job.name, total=total, completed=total - remaining, left=left
+            self._task, description=name, total=total, completed=total - remaining, left=left
         )
-        if (
-            self._bar.disable
-            and remaining
-            and (not done or now - self._logged > _LOG_EVERY_SECONDS)
-        ):
+        is_due = not done or now - self._logged > _LOG_EVERY_SECONDS
+        if self._bar.disable and remaining and is_due:
             self._logged = now
-            say(f"{job.name}: {total - remaining}/{total}, {left}")
+            say(f"{name}: {total - remaining}/{total}, {left}")
 
     def finished(self, outcome: Outcome) -> None:
         if isinstance(outcome, Failure):
             verdict = "is unavailable" if outcome.is_excused else "failed"
             say(f"{outcome.traceback}{outcome.name} {verdict}: {outcome.reason}", style="red")
         else:
-            record, score = outcome.run.record, floored(outcome.metrics["ACC@1"])
+            record, score = outcome.run.record, outcome.metrics.get("ACC@1")
+            result = "predicted" if score is None else f"ACC@1 {floored(score)}"
             name = f"{record.system} ({outcome.run.gold.lang})"
-            say(f"{name}: ACC@1 {score}, {duration(record.seconds)}", style="green")
+            say(f"{name}: {result}, {duration(record.seconds)}", style="green")
+            if record.seen_instances:
+                say(
+                    f"{name} is unranked: it saw {record.seen_instances} of these in training."
+                )

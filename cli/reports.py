@@ -21,7 +21,7 @@ def compare(
     form: options.Format = "text",
     gold: options.GoldFile = None,
     dataset: options.Dataset = "tsar2022",
-    lang: options.Lang = "en",
+    lang: options.Lang = None,
     split: options.Split = "test",
     limit: Annotated[
         int | None, Option(min=1, metavar="N", help="Compare on the sample of N instances.")

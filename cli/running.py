@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option
 
 from lexboard import leaderboard
 from lexboard.benchmark import ResultsFolder, RunOptions, Success
-from lexboard.benchmark.metrics import HEADLINE, floored
+from lexboard.benchmark.metrics import HEADLINE, MAIN_METRIC, floored
 from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.cli import options
 from lexboard.cli.output import print_json, say
@@ -21,7 +21,9 @@ from lexboard.leaderboard.formats import Table, duration
 
 
 def run(
-    systems: Annotated[list[str] | None, Argument(help="Systems to run.  [default: all]")] = None,
+    systems: Annotated[
+        list[str] | None, Argument(help="Systems to run.  [default: all but llm]")
+    ] = None,
     dataset: options.Dataset = "tsar2022",
     lang: options.Langs = None,
     split: options.Split = "test",
@@ -47,7 +49,7 @@ def run(
     request = RunOptions(
         systems=systems or (),
         dataset=dataset,
-        langs=lang or ("en",),
+        langs=lang or (),
         split=split,
         limit=limit,
         fast=fast,
@@ -75,14 +77,24 @@ def run(
 
 
 def _print_tables(successes: list[Success]) -> None:
-    rows = defaultdict(list)
-    for success in sorted(successes, key=lambda success: -success.metrics["ACC@1"]):
-        record, gold = success.run.record, success.run.gold
-        scores = [floored(success.metrics[name]) for name in HEADLINE]
+    by_set = defaultdict(list)
+    for success in sorted(successes, key=lambda success: -success.metrics.get(MAIN_METRIC, 0)):
+        by_set[success.run.gold].append(success)
+    for gold in sorted(by_set, key=lambda gold: gold.name):
+        names = gold.usable(HEADLINE)
+        rows = [
+            [
+                each.run.record.label + " (unranked)" * bool(each.run.record.seen_instances),
+                *(
+                    [floored(each.metrics[name]) for name in names]
+                    or [str(each.run.predictions_path)]
+                ),
+                duration(each.run.record.seconds),
+            ]
+            for each in by_set[gold]
+        ]
         title = f"{gold.name}, {len(gold.examples)} instances"
-        rows[title].append([record.label, *scores, duration(record.seconds)])
-    for title in sorted(rows):
-        print("\n" + Table(["System", *HEADLINE, "Time"], rows[title], title).text())
+        print("\n" + Table(["System", *(names or ["Predictions"]), "Time"], rows, title).text())
 
 
 def _say_where(out: Path) -> None:

@@ -21,7 +21,7 @@ def score(
     file: File,
     gold: options.GoldFile = None,
     dataset: options.Dataset = "tsar2022",
-    lang: options.Lang = "en",
+    lang: options.Lang = None,
     split: options.Split = "test",
     extended: Annotated[bool, Option("--extended", help="Print every metric.")] = False,
     json: options.Json = False,
@@ -34,7 +34,8 @@ def score(
         print_json(result.summary())
     else:
         rows = [
-            [name, floored(result.metrics[name])] for name in (METRICS if extended else OFFICIAL)
+            [name, floored(result.metrics[name])]
+            for name in result.gold.usable(METRICS if extended else OFFICIAL)
         ]
         print(Table(["Metric", "Score"], rows, f"{len(result.gold.examples)} instances").text())
 
@@ -50,7 +51,7 @@ def submit(
     ] = False,
     gold: options.GoldFile = None,
     dataset: options.Dataset = "tsar2022",
-    lang: options.Lang = "en",
+    lang: options.Lang = None,
     split: options.Split = "test",
     out: options.Out = DEFAULT_FOLDER,
 ) -> None:
@@ -70,7 +71,7 @@ def _print_place(name: str, standings: list[Standing]) -> None:
     print(
         f"{name}: {MAIN_METRIC} {floored(own.entry.metrics[MAIN_METRIC])} "
         f"(95% interval {interval(own.intervals[MAIN_METRIC])}), "
-        f"rank {own.rank} of {len(standings)} (range {own.rank_range_text})"
+        f"rank {own.rank_text} of {len(standings)} (range {own.rank_range_text})"
     )
     if rival := next((s.entry for s in standings if s.entry.name in own.p_values), None):
         print(
@@ -83,7 +84,7 @@ def remove(
     name: Annotated[str, Argument(help="The submission's name.")],
     gold: options.GoldFile = None,
     dataset: options.Dataset = "tsar2022",
-    lang: options.Lang = "en",
+    lang: options.Lang = None,
     split: options.Split = "test",
     out: options.Out = DEFAULT_FOLDER,
 ) -> None:

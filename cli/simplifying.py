@@ -19,7 +19,7 @@ def simplify(
     sentence: Annotated[str, Argument(help="The sentence, in quotation marks.")],
     word: Annotated[str, Argument(help="The hard word in it.")],
     system: Annotated[str, Option(metavar="NAME", help="See `lexboard systems`.")] = DEFAULT_SYSTEM,
-    lang: options.Lang = "en",
+    lang: Annotated[str, Option(metavar="LANG", help="en, es or pt.")] = "en",
     explain: Annotated[
         bool, Option("--explain", help="Show the whole pool, with sources and scores.")
     ] = False,

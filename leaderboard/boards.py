@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from lexboard.benchmark import DATASETS, ResultsFolder
+from lexboard.benchmark import DATASETS
 from lexboard.benchmark.datasets import LANGUAGES
 from lexboard.benchmark.entries import Entry
 from lexboard.benchmark.gold import Gold
-from lexboard.benchmark.metrics import MAIN_METRIC, floored
-from lexboard.benchmark.published import DATASET, Field
-from lexboard.benchmark.results import slug
+from lexboard.benchmark.metrics import MAIN_METRIC, OFFICIAL, floored
+from lexboard.benchmark.published import Field
+from lexboard.benchmark.results import StoredRun, slug
 from lexboard.systems import InputError
 
 
@@ -44,6 +44,11 @@ class Board:
         return f"{self.group}, {self.language}"
 
     @property
+    def official(self) -> list[str]:
+        """The official metrics that this set's answers support."""
+        return self.gold.usable(OFFICIAL)
+
+    @property
     def human_agreement(self) -> float | None:
         """The ACC@1 of one person's answer against the others', where there are vote counts."""
         shares = [
@@ -51,7 +56,7 @@ class Board:
             for votes in self.gold.votes
             if votes.total() > 1
         ]
-        return fmean(shares) if any(shares) else None
+        return fmean(shares) if self.gold.has_votes and any(shares) else None
 
     def find(self, name: str) -> Entry | None:
         """The entry with this name, or else the only one of the system with this name."""
@@ -65,10 +70,10 @@ class Board:
 
 
 def load_boards(
-    results: ResultsFolder, field: Field | None, langs: Sequence[str] = tuple(LANGUAGES)
+    runs: Sequence[StoredRun], field: Field | None, langs: Sequence[str] = tuple(LANGUAGES)
 ) -> list[Board]:
     """A board per set of instances, the newest run's first, with the field in these languages."""
-    runs = results.current_runs()[::-1]
+    runs = [run for run in reversed(runs) if run.gold.has_answers]
     golds = {run.gold.digest: run.gold for run in runs}
     entries: dict[str, list[Entry]] = {key: [] for key in golds}
     for gold, published in filter(None, map(field.on, langs)) if field else ():
@@ -81,14 +86,11 @@ def load_boards(
     return [Board(gold, ranked(entries[key])) for key, gold in golds.items() if entries[key]]
 
 
-def wants_field(results: ResultsFolder) -> bool:
-    """The field is not downloaded for a folder that holds only other datasets."""
-    datasets = {run.gold.dataset for run in results.runs()}
-    return not datasets or DATASET in datasets
-
-
 def ranked(entries: Sequence[Entry], metric: str = MAIN_METRIC) -> list[Entry]:
-    """Best first, ties in the order of MAP@3 and then of names. A repeated name gets a number."""
+    """Best first, ties in the order of MAP@3 and then of names, and unranked entries last.
+
+    A repeated name gets a number.
+    """
     named: dict[str, Entry] = {}
     for entry in entries:
         record, number = entry.record, 1
@@ -98,7 +100,12 @@ def ranked(entries: Sequence[Entry], metric: str = MAIN_METRIC) -> list[Entry]:
         named[entry.name] = entry
     return sorted(
         named.values(),
-        key=lambda e: (-published_score(e.metrics[metric]), -e.metrics["MAP@3"], e.name),
+        key=lambda e: (
+            not e.is_ranked,
+            -published_score(e.metrics[metric]),
+            -e.metrics["MAP@3"],
+            e.name,
+        ),
     )
 
 
@@ -107,7 +114,10 @@ def published_score(score: float) -> float:
     return float(floored(score))
 
 
-def shared_ranks(entries: Sequence[Entry], metric: str) -> list[int]:
-    """Each entry's rank. Equal scores share the higher one."""
-    scores = [published_score(entry.metrics[metric]) for entry in entries]
-    return [1 + sum(other > score for other in scores) for score in scores]
+def shared_ranks(entries: Sequence[Entry], metric: str) -> list[int | None]:
+    """Each entry's rank, if it has one. Equal scores share the higher rank."""
+    scores = {e: published_score(e.metrics[metric]) for e in entries if e.is_ranked}
+    return [
+        1 + sum(other > scores[entry] for other in scores.values()) if entry in scores else None
+        for entry in entries
+    ]

@@ -7,7 +7,7 @@ from pathlib import Path
 from lexboard.benchmark import ResultsFolder, load_gold, score_file
 from lexboard.benchmark.entries import Entry
 from lexboard.benchmark.gold import Gold
-from lexboard.benchmark.metrics import MAIN_METRIC, floored, metric_named
+from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, floored, metric_named
 from lexboard.benchmark.published import DATASET, Field
 from lexboard.benchmark.records import Record
 from lexboard.benchmark.results import DEFAULT_FOLDER
@@ -41,11 +41,11 @@ class Comparison:
         entry, first = standing.entry, self.baseline.entry
         score = entry.metrics[self.metric]
         row = [entry.name, floored(score), interval(standing.intervals.get(self.metric))]
-        row += [str(standing.rank), standing.rank_range_text]
+        row += [standing.rank_text, standing.rank_range_text]
         if entry is first:
             return row + [""] * 5
         row.append(f"{published_score(score) - published_score(first.metrics[self.metric]):+.4f}")
-        if not (entry.predictions and first.predictions):
+        if not (entry.predictions and first.predictions and entry.name in self.baseline.p_values):
             return row + [""] * 4
         gaps = (
             entry.predictions.column(self.metric) - first.predictions.column(self.metric)
@@ -64,11 +64,12 @@ def compare(
 
     If the named systems were run only on a sample of `gold`, the largest such sample is used.
     """
-    gold, metric = gold or load_gold(), metric_named(metric)
+    gold = gold or load_gold()
+    metric = metric_named(metric, gold.usable(METRICS))
     field = Field() if (gold.dataset, gold.split) == (DATASET, "test") else None
     boards = [
         board
-        for board in load_boards(ResultsFolder(out), field, [gold.lang])
+        for board in load_boards(ResultsFolder(out).current_runs(), field, [gold.lang])
         if board.gold.digest == gold.sample(len(board.gold.examples)).digest
     ]
     boards.sort(key=lambda board: -len(board.gold.examples))

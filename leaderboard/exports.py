@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 
-from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, OFFICIAL, floored
+from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, floored
 from lexboard.benchmark.records import KINDS
 from lexboard.leaderboard.boards import Board
 from lexboard.leaderboard.formats import Table
@@ -13,21 +13,22 @@ from lexboard.leaderboard.standings import Standing
 def downloads(board: Board, standings: list[Standing]) -> dict[str, str]:
     """Each file's content by its extension."""
     return {
-        "csv": "\ufeff" + _spreadsheet(standings).csv() + "\n",
+        "csv": "\ufeff" + _spreadsheet(board, standings).csv() + "\n",
         "json": json.dumps(_document(board, standings), ensure_ascii=False, indent=1) + "\n",
         "tex": _paper_table(board, standings).latex() + "\n",
     }
 
 
-def _spreadsheet(standings: list[Standing]) -> Table:
-    header = ["Rank", "Best rank", "Worst rank", "System", "Kind", *METRICS]
+def _spreadsheet(board: Board, standings: list[Standing]) -> Table:
+    metrics = board.gold.usable(METRICS)
+    header = ["Rank", "Best rank", "Worst rank", "System", "Kind", *metrics]
     header += [f"{MAIN_METRIC} low", f"{MAIN_METRIC} high", "Seconds", "Hardware", "Signature"]
     rows = []
     for standing in standings:
         record, bounds = standing.entry.record, standing.intervals.get(MAIN_METRIC)
-        row = [str(standing.rank), *map(str, standing.rank_range or ("", ""))]
+        row = [standing.rank_text, *map(str, standing.rank_range or ("", ""))]
         row += [record.label, KINDS[record.kind]]
-        row += [floored(standing.entry.metrics[name]) for name in METRICS]
+        row += [floored(standing.entry.metrics[name]) for name in metrics]
         row += map(floored, bounds) if bounds else ["", ""]
         seconds = "" if record.seconds is None else f"{record.seconds:.3f}"
         rows.append([*row, seconds, record.hardware, record.signature])
@@ -35,8 +36,14 @@ def _spreadsheet(standings: list[Standing]) -> Table:
 
 
 def _paper_table(board: Board, standings: list[Standing]) -> Table:
-    rows = [[s.entry.name, *(floored(s.entry.metrics[m]) for m in OFFICIAL)] for s in standings]
-    return Table(["System", *OFFICIAL], rows, board.title)
+    rows = [
+        [
+            s.entry.name + " (unranked)" * (not s.rank),
+            *(floored(s.entry.metrics[m]) for m in board.official),
+        ]
+        for s in standings
+    ]
+    return Table(["System", *board.official], rows, board.title)
 
 
 def _document(board: Board, standings: list[Standing]) -> dict[str, object]:

@@ -12,7 +12,7 @@ from lexboard.systems.errors import unknown
 FORMATS = ("text", "markdown", "csv", "latex")
 
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?(e-?\d+)?")
-_FIGURE = re.compile(rf"{_NUMBER.pattern}(-\d+| s| min| h| to [\d.]+)?|not run|")
+_FIGURE = re.compile(rf"{_NUMBER.pattern}(-\d+| s| min| h| to [\d.]+)?|not run|unranked|")
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*`"},

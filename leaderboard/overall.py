@@ -20,7 +20,7 @@ class Overall:
     entries: list[Entry]
 
     @property
-    def ranks(self) -> list[int]:
+    def ranks(self) -> list[int | None]:
         return shared_ranks(self.entries, MAIN_METRIC)
 
 
@@ -50,6 +50,7 @@ def _mean(parts: dict[str, Entry]) -> Entry:
     # A system that was late in one language is late overall.
     kind = max((record.kind for record in records), key=list(KINDS).index)
     fullest = max(records, key=lambda record: len(record.variant))
+    seen = sum(record.seen_instances for record in records)
     means = {name: fmean(entry.metrics[name] for entry in parts.values()) for name in METRICS}
     by_language = {lang: entry.metrics[MAIN_METRIC] for lang, entry in parts.items()}
-    return Entry(replace(fullest, kind=kind), means | by_language)
+    return Entry(replace(fullest, kind=kind, seen_instances=seen), means | by_language)

@@ -4,32 +4,60 @@ from collections.abc import Sequence
 from typing import Any
 
 from lexboard.benchmark.entries import Entry
-from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, floored
+from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, OFFICIAL, floored
+from lexboard.benchmark.records import KINDS
 from lexboard.leaderboard.boards import Board, published_score
 from lexboard.leaderboard.breakdowns import frequency_bands, length_bands, outcomes
 from lexboard.leaderboard.formats import duration
+from lexboard.leaderboard.overall import Overall
 from lexboard.leaderboard.standings import Standing
 from lexboard.systems import InputError, Instance
 
 Json = dict[str, Any]
 
 
-def scores(entry: Entry) -> list[float]:
-    return [published_score(entry.metrics[name]) for name in METRICS]
+def _scores(entry: Entry) -> list[float | None]:
+    return [published_score(entry.metrics[m]) if m in entry.metrics else None for m in METRICS]
 
 
-def summary(standing: Standing) -> Json:
+def summaries(tables: Sequence[tuple[Board, list[Standing]]], overalls: Sequence[Overall]) -> Json:
+    """What the page itself carries: all that the tables and plots need."""
+    boards: Json = {
+        board.id: {
+            "title": board.title,
+            "official": board.official,
+            "human": board.human_agreement,
+            "systems": list(map(_summary, standings)),
+        }
+        for board, standings in tables
+    }
+    for view in overalls:
+        systems = [
+            {"name": e.name, "kind": e.record.kind, "scores": _scores(e)} for e in view.entries
+        ]
+        title = f"{view.group}, overall"
+        boards[view.id] = {
+            "title": title,
+            "official": OFFICIAL,
+            "isOverall": True,
+            "systems": systems,
+        }
+    return {"boards": boards, "first": next(iter(boards), None), "metrics": METRICS, "kinds": KINDS}
+
+
+def _summary(standing: Standing) -> Json:
     record = standing.entry.record
     return {
         "name": record.label,
         "kind": record.kind,
-        "rank": standing.rank,
+        "rank": standing.rank_text,
+        "seenInstances": record.seen_instances,
+        "counts": record.counts,
         "rankRange": standing.rank_range_text,
-        "scores": scores(standing.entry),
+        "scores": _scores(standing.entry),
         "intervals": {
             m: list(map(published_score, pair)) for m, pair in standing.intervals.items()
         },
-        "hasPredictions": standing.entry.predictions is not None,
         "description": record.description,
         "credit": record.credit,
         "link": web_link(record.link),

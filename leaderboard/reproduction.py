@@ -30,11 +30,11 @@ class Reproduction:
 def reproduce(out: Path | str = DEFAULT_FOLDER, metrics: Sequence[str] = OFFICIAL) -> Reproduction:
     """Compare the papers' tables with the stored runs on the full test sets at default settings."""
     metrics = [metric_named(name, OFFICIAL) for name in metrics]
-    results = ResultsFolder(out)
-    has_teampn = any(run.record.system.startswith("teampn") for run in results.runs())
+    runs = ResultsFolder(out).current_runs()
+    has_teampn = any(run.record.system.startswith("teampn") for run in runs)
     boards = {
         board.gold.lang: board
-        for board in load_boards(results, Field() if has_teampn else None, ["en"])
+        for board in load_boards(runs, Field() if has_teampn else None, ["en"])
         if board.gold.name == f"{DATASET}-{board.gold.lang}-test"
     }
     with (Path(__file__).parent / "data/papers.tsv").open(encoding="utf-8") as file:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from lexboard.benchmark import DATASETS, ResultsFolder
 from lexboard.benchmark.datasets import LANGUAGES
-from lexboard.benchmark.metrics import METRICS, OFFICIAL, floored
-from lexboard.benchmark.published import Field
+from lexboard.benchmark.metrics import OFFICIAL, floored
+from lexboard.benchmark.published import DATASET, Field
 from lexboard.benchmark.records import KINDS
 from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.leaderboard import page_data
-from lexboard.leaderboard.boards import Board, load_boards, wants_field
+from lexboard.leaderboard.boards import Board, load_boards
 from lexboard.leaderboard.exports import downloads
 from lexboard.leaderboard.formats import duration, interval
 from lexboard.leaderboard.overall import Overall, overall_views
@@ -44,7 +44,10 @@ class Site:
 
         self.results.create()
         with FileLock(self.results.path / ".site.lock"):
-            boards = load_boards(self.results, self.field if wants_field(self.results) else None)
+            runs = self.results.current_runs()
+            # The field is not downloaded for a folder that holds only other datasets.
+            wants_field = not runs or any(run.gold.dataset == DATASET for run in runs)
+            boards = load_boards(runs, self.field if wants_field else None)
             rendered = [self._board(board) for board in boards]
             folder = self.results.page_path.with_name(_FILES)
             files = {folder / name: text for part in rendered for name, text in part.files.items()}
@@ -58,7 +61,7 @@ class Site:
     def _board(self, board: Board) -> _RenderedBoard:
         key = (board.gold.digest, *(entry.name + entry.record.created for entry in board.entries))
         if key not in self._rendered:
-            table = standings(board.gold, board.entries, OFFICIAL)
+            table = standings(board.gold, board.entries, board.official)
             details = page_data.details(board, table, self._own_instances or not board.gold.is_own)
             # A script, since a page that is opened from disk may not fetch.
             script = f"lexboard.receive({json.dumps(board.id)}, {json.dumps(details)});\n"
@@ -99,24 +102,6 @@ def _page(rendered: list[_RenderedBoard], overalls: list[Overall]) -> str:
     templates.filters.update(
         floored=floored, duration=duration, interval=interval, web_link=page_data.web_link
     )
-    data = {
-        part.board.id: {
-            "title": part.board.title,
-            "human": part.board.human_agreement,
-            "systems": [page_data.summary(standing) for standing in part.standings],
-        }
-        for part in rendered
-    } | {
-        view.id: {
-            "title": f"{view.group}, overall",
-            "isOverall": True,
-            "systems": [
-                {"name": e.name, "kind": e.record.kind, "scores": page_data.scores(e)}
-                for e in view.entries
-            ],
-        }
-        for view in overalls
-    }
     boards = [part.board for part in rendered]
     used = {board.gold.dataset for board in boards if not board.gold.is_own}
     return templates.get_template("index.html").render(
@@ -124,13 +109,7 @@ def _page(rendered: list[_RenderedBoard], overalls: list[Overall]) -> str:
         overalls=overalls,
         navigation=_navigation(boards, overalls),
         datasets=[benchmark for name, benchmark in DATASETS.items() if name in used],
-        data={
-            "boards": data,
-            "first": next(iter(data), None),
-            "metrics": METRICS,
-            "official": OFFICIAL,
-            "kinds": KINDS,
-        },
+        data=page_data.summaries([(part.board, part.standings) for part in rendered], overalls),
         official=OFFICIAL,
         kinds=KINDS,
         languages=LANGUAGES,

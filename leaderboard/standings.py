@@ -1,12 +1,14 @@
 """What the statistics say of each entry among the others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lexboard.benchmark.entries import Entry
 from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC
 from lexboard.leaderboard.boards import published_score, shared_ranks
+
+Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -14,12 +16,16 @@ class Standing:
     """An entry's place. One without predictions has a rank alone."""
 
     entry: Entry
-    rank: int
-    #: The places spanned by the entries that the tests cannot tell from this one.
+    rank: int | None
+    #: The places spanned by the entries that cannot be told from this one.
     rank_range: tuple[int, int] | None = None
-    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
-    #: The Holm-corrected p-value against each other entry with predictions, by name.
+    intervals: dict[str, Interval] = field(default_factory=dict)
+    #: The Holm-corrected p-value against each other ranked entry with predictions, by name.
     p_values: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def rank_text(self) -> str:
+        return str(self.rank or "unranked")
 
     @property
     def rank_range_text(self) -> str:
@@ -33,34 +39,59 @@ def standings(
     gold: Gold, entries: Sequence[Entry], metrics: Sequence[str] = (MAIN_METRIC,)
 ) -> list[Standing]:
     """Ranks and tests on the first of the metrics, and intervals for all of them."""
+    sentences = [example.sentence for example in gold.examples]
+    main, rivals = metrics[0], [entry for entry in entries if entry.is_ranked]
+    intervals, tests = _intervals(entries, metrics, sentences), _tests(rivals, main, sentences)
+    scores = {entry.name: published_score(entry.metrics[main]) for entry in rivals}
+    result = []
+    for entry, rank in zip(entries, shared_ranks(entries, main), strict=True):
+        standing = Standing(entry, rank, None, intervals.get(entry, {}), tests.get(entry, {}))
+        if entry in tests:
+            standing = replace(standing, rank_range=_rank_range(standing, main, scores))
+        result.append(standing)
+    return result
+
+
+def _intervals(
+    entries: Sequence[Entry], metrics: Sequence[str], sentences: list[str]
+) -> dict[Entry, dict[str, Interval]]:
     import numpy as np
 
-    from lexboard.benchmark import statistics
+    from lexboard.benchmark.statistics import intervals
 
-    scores = {entry: published_score(entry.metrics[metrics[0]]) for entry in entries}
-    rank = dict(zip(entries, shared_ranks(entries, metrics[0]), strict=True))
-    result = {entry: Standing(entry, rank[entry]) for entry in entries}
-    tested = {entry: entry.predictions for entry in entries if entry.predictions}
-    if tested:
-        sentences = [example.sentence for example in gold.examples]
-        columns = np.column_stack([p.column(name) for p in tested.values() for name in metrics])
-        bounds = statistics.intervals(columns, sentences).reshape(len(tested), -1, 2).tolist()
-        tests = statistics.corrected_p_values(columns[:, :: len(metrics)], sentences).tolist()
-        for entry, own_bounds, own_tests in zip(tested, bounds, tests, strict=True):
-            p = {o: value for o, value in zip(tested, own_tests, strict=True) if o is not entry}
-            own = {name: (low, high) for name, (low, high) in zip(metrics, own_bounds, strict=True)}
-            low, high = own[metrics[0]]
-            # An entry that cannot be tested is not told apart if its score is in the interval.
-            level = [
-                scores[other]
-                for other in entries
-                if other is entry
-                or (p[other] >= statistics.ALPHA if other in p else low <= scores[other] <= high)
-            ]
-            rank_range = (
-                1 + sum(score > max(level) for score in scores.values()),
-                sum(score >= min(level) for score in scores.values()),
-            )
-            by_name = {other.name: value for other, value in p.items()}
-            result[entry] = Standing(entry, rank[entry], rank_range, own, by_name)
-    return list(result.values())
+    known = {entry: entry.predictions for entry in entries if entry.predictions}
+    columns = [predictions.column(name) for predictions in known.values() for name in metrics]
+    bounds = iter(intervals(np.column_stack(columns), sentences).tolist() if known else ())
+    return {entry: {name: tuple(next(bounds)) for name in metrics} for entry in known}
+
+
+def _tests(
+    entries: Sequence[Entry], metric: str, sentences: list[str]
+) -> dict[Entry, dict[str, float]]:
+    import numpy as np
+
+    from lexboard.benchmark.statistics import corrected_p_values
+
+    known = {entry: entry.predictions.column(metric) for entry in entries if entry.predictions}
+    rows = (
+        corrected_p_values(np.column_stack([*known.values()]), sentences).tolist() if known else []
+    )
+    return {
+        entry: {other.name: p for other, p in zip(known, row, strict=True) if other is not entry}
+        for entry, row in zip(known, rows, strict=True)
+    }
+
+
+def _rank_range(standing: Standing, metric: str, scores: dict[str, float]) -> tuple[int, int]:
+    """An entry that cannot be tested is not told apart if its score lies in the interval."""
+    from lexboard.benchmark.statistics import ALPHA
+
+    p, (low, high) = standing.p_values, standing.intervals[metric]
+    level = [scores[standing.entry.name]]
+    level += [
+        s for name, s in scores.items() if (p[name] >= ALPHA if name in p else low <= s <= high)
+    ]
+    return (
+        1 + sum(score > max(level) for score in scores.values()),
+        sum(score >= min(level) for score in scores.values()),
+    )

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ class Entry:
     value: Any
     seconds: dict[str, float]
     hardware: list[str]
+    #: Other costs, such as the tokens that were paid for.
+    counts: dict[str, float] = field(default_factory=dict)
 
 
 class Cache:

@@ -4,7 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.resources import Resource
@@ -19,6 +19,16 @@ class Paper:
     url: str = ""
 
 
+@dataclass(frozen=True)
+class Training:
+    """The data that a system was trained or tuned on."""
+
+    #: Each is a registered dataset's name, `NAME:SPLIT`, or free text.
+    datasets: tuple[str, ...] = ()
+    #: The `sentence_key` of each sentence. If there are none, the named datasets are looked up.
+    sentences: frozenset[str] = frozenset()
+
+
 class Submission(ABC):
     """A lexical simplification system.
 
@@ -28,14 +38,17 @@ class Submission(ABC):
     """
 
     name: ClassVar[str]
+    #: Language codes. "*" stands for any.
     languages: ClassVar[tuple[str, ...]] = ("en",)
     paper: ClassVar[Paper | None] = None
     #: Whether this is somebody else's method, written again from their paper.
     reimplementation: ClassVar[bool] = False
     #: How a re-implementation is known to differ from the original.
     deviations: ClassVar[tuple[str, ...]] = ()
-    #: The datasets that the system was trained or tuned on.
+    #: The datasets that the system was trained or tuned on, as `Training` names them.
     trained_on: ClassVar[tuple[str, ...]] = ()
+    #: Whether `lexboard run` includes it when no system is named.
+    runs_by_default: ClassVar[bool] = True
     #: Rough seconds per instance on a laptop. Cheap systems run first.
     cost: ClassVar[float] = 0.0
     #: How many instances `predict` gets at a time. Each batch is stored when it is done.
@@ -43,6 +56,19 @@ class Submission(ABC):
 
     lang: str
     runtime: Runtime
+
+    @classmethod
+    def prepare(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        """Check and complete settings that depend on each other, before they are signed."""
+        return settings
+
+    @classmethod
+    def supports(cls, lang: str) -> bool:
+        return not {lang, "*"}.isdisjoint(cls.languages)
+
+    def training(self) -> Training:
+        """A run on any of these sentences is marked, and left unranked."""
+        return Training(tuple(self.trained_on))
 
     def resources(self) -> list[Resource]:
         """The downloads that these settings need. Their content enters the signature."""

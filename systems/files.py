@@ -1,10 +1,38 @@
-"""Writing files so that no reader ever sees half of one."""
+"""Reading users' text files, and writing files so that no reader ever sees half of one."""
 
 import os
+import unicodedata
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from lexboard.systems.errors import InputError
+
+MAX_FILE_BYTES = 256 * 2**20
+
+
+def read_text(path: Path) -> str:
+    """A user's text file, with Unix line ends and composed accents."""
+    from ftfy import guess_bytes
+
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB.")
+    try:
+        text = guess_bytes(content)[0].removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is damaged: {error}.") from error
+    if "\0" in text:
+        raise InputError(
+            f"{path} is not text in UTF-8, Windows-1252 or UTF-16 with a byte-order mark. "
+            "Save it as text (TSV or CSV, for a table) in UTF-8."
+        )
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 @contextmanager

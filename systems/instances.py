@@ -19,6 +19,12 @@ def instance_id(sentence: str, target: str) -> str:
     return hashlib.sha256(f"{sentence}\t{target}".encode()).hexdigest()[:16]
 
 
+def sentence_key(sentence: str) -> str:
+    """Equal for sentences that differ only in case, accents, spacing and punctuation."""
+    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", sentence).casefold())
+    return hashlib.sha256(letters.encode()).hexdigest()[:10]
+
+
 @dataclass(frozen=True)
 class Instance:
     """A sentence, and the hard word that stands at `sentence[start:end]`."""

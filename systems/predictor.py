@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,7 @@ from lexboard.systems.errors import LexboardError
 from lexboard.systems.fingerprints import code_digest, content_digest, digest
 from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.models.choice import Model
-from lexboard.systems.runtime import Runtime
+from lexboard.systems.runtime import Bill, Runtime
 from lexboard.systems.settings import Settings, defaults
 
 
@@ -22,6 +21,7 @@ class Prediction:
 
     rows: list[list[Candidate]]
     stage_seconds: dict[str, float]
+    counts: dict[str, int]
     loading_seconds: float
     hardware: str
     was_cached: bool
@@ -37,9 +37,10 @@ class Predictor:
         multilingual = runtime.execution.models == "multilingual"
         self.settings = {
             name: value.resolve(lang, multilingual) if isinstance(value, Model) else value
-            for name, value in (defaults(system) | changes).items()
+            for name, value in system.prepare(defaults(system) | changes).items()
         }
         self.models = {name: v for name, v in self.settings.items() if isinstance(v, Model)}
+        self.training = self._blank().training()
         #: The content digest of each download, by its path in a data folder.
         self.resources = {r.path: content_digest(r.fetch()) for r in self._blank().resources()}
         execution = runtime.execution
@@ -66,17 +67,20 @@ class Predictor:
         if missing:
             self._compute(missing, on_progress)
             entries = self.runtime.cache.get(keys)
-        seconds: dict[str, float] = defaultdict(float)
-        for key in keys:
-            for stage, share in entries[key].seconds.items():
-                seconds[stage] += share
+        bill = Bill()
+        bill.add(entries[key] for key in keys)
         rows = [
             [Candidate(word, tuple(sources), *rest) for word, sources, *rest in entries[key].value]
             for key in keys
         ]
-        hardware = sorted({name for entry in entries.values() for name in entry.hardware})
-        loading = self.runtime.loading_seconds - loaded_before
-        return Prediction(rows, dict(seconds), loading, "; ".join(hardware), was_cached=not missing)
+        return Prediction(
+            rows,
+            dict(bill.seconds),
+            {name: round(total) for name, total in bill.counts.items()},
+            self.runtime.loading_seconds - loaded_before,
+            "; ".join(sorted(bill.hardware)),
+            was_cached=not missing,
+        )
 
     def _compute(
         self, missing: list[tuple[str, Instance]], on_progress: Callable[[int], None]

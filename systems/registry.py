@@ -12,7 +12,7 @@ from lexboard.systems.contract import Submission
 from lexboard.systems.errors import InputError, unknown
 
 ENTRY_POINT_GROUP = "lexboard.systems"
-_BUILT_IN = ("polyu", "teampn", "lsbert", "tuner", "floor")
+_BUILT_IN = ("polyu", "teampn", "lsbert", "tuner", "floor", "fusion", "llm")
 _PLUGIN_PREFIX = "lexboard_plugin_"
 
 System = TypeVar("System", bound=type[Submission])
@@ -64,9 +64,10 @@ def list_systems(plugins: Iterable[Path | str] = ()) -> dict[str, type[Submissio
 def find_systems(
     names: Sequence[str], plugins: Iterable[Path | str] = ()
 ) -> list[type[Submission]]:
-    """The systems with these names, or all of them if there are no names."""
+    """The systems with these names, or with no names those that run by default."""
     systems = list_systems(plugins)
-    wanted = [names] if isinstance(names, str) else names or systems
+    wanted = [names] if isinstance(names, str) else names
+    wanted = wanted or [name for name, system in systems.items() if system.runs_by_default]
     for name in wanted:
         if name not in systems:
             raise unknown("system", name, systems)

@@ -4,7 +4,7 @@ import gc
 import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
@@ -38,12 +38,20 @@ class Stage(ABC, Generic[Item, Result]):
 
 
 @dataclass
-class _Bill:
+class Bill:
     """What a piece of work has used of other work."""
 
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    counts: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     hardware: set[str] = field(default_factory=set)
     waited: float = 0.0
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self.hardware.update(entry.hardware)
+            for totals, parts in ((self.seconds, entry.seconds), (self.counts, entry.counts)):
+                for name, amount in parts.items():
+                    totals[name] += amount
 
 
 class Runtime:
@@ -54,30 +62,35 @@ class Runtime:
         self.cache = cache or Cache()
         self.loading_seconds = 0.0
         self._loaded: dict[tuple[str, Hashable], Any] = {}
-        self._bills = [_Bill()]
+        self._bills = [Bill()]
 
     def run(self, stage: Stage[Item, Result], items: Sequence[Item]) -> list[Result]:
         """A stage's result for each item, computed only where the cache has none."""
         with self._off_the_clock():
             identity = digest(code_digest(type(stage)), stage, self.execution.numerics)
             keys = [digest(identity, item) for item in items]
+        return self.recall(
+            keys, items, lambda new: self.compute(stage.name, new, lambda b: stage.compute(b, self))
+        )
+
+    def recall(
+        self, keys: Sequence[str], items: Sequence[Item], store: Callable[[dict[str, Item]], None]
+    ) -> list[Any]:
+        """Each key's value, at its full cost, after `store` has cached those that were missing."""
+        with self._off_the_clock():
             entries = self.cache.get(keys)
             missing = {k: item for k, item in zip(keys, items, strict=True) if k not in entries}
             if missing:
-                self.compute(stage.name, missing, lambda batch: stage.compute(batch, self))
+                store(missing)
                 entries |= self.cache.get(missing)
-        bill = self._bills[-1]
-        for key in keys:
-            bill.hardware.update(entries[key].hardware)
-            for name, seconds in entries[key].seconds.items():
-                bill.seconds[name] += seconds
+        self._bills[-1].add(entries[key] for key in keys)
         return [entries[key].value for key in keys]
 
     def compute(
         self, name: str, items: dict[str, Item], function: Callable[[list[Item]], Sequence[Any]]
     ) -> None:
         """Store a function's value for each item under the item's key, with its share of time."""
-        bill = _Bill(hardware={self.execution.hardware})
+        bill = Bill(hardware={self.execution.hardware})
         self._bills.append(bill)
         started = time.perf_counter()
         try:
@@ -85,9 +98,16 @@ class Runtime:
         finally:
             self._bills.pop()
         bill.seconds[name] += time.perf_counter() - started - bill.waited
-        share = {stage: seconds / len(items) for stage, seconds in bill.seconds.items()}
-        entries = (Entry(value, share, sorted(bill.hardware)) for value in values)
+        seconds, counts = (
+            {part: amount / len(items) for part, amount in totals.items()}
+            for totals in (bill.seconds, bill.counts)
+        )
+        entries = (Entry(value, seconds, sorted(bill.hardware), counts) for value in values)
         self.cache.put(dict(zip(items, entries, strict=True)))
+
+    def count(self, name: str, amount: float = 1) -> None:
+        """Add to a total that is stored and logged with the run."""
+        self._bills[-1].counts[name] += amount
 
     def load(self, kind: str, source: Hashable, loader: Callable[[], Result]) -> Result:
         """What `loader` returns, called once per kind and source and timed as loading."""

@@ -13,6 +13,8 @@ from lexboard.systems.contract import Submission
 from lexboard.systems.errors import InputError, unknown
 from lexboard.systems.models.choice import Model
 
+HIDDEN = "(hidden)"
+
 Settings = dict[str, Any]
 Count = Annotated[int, Ge(1)]
 Distance = Annotated[int, Ge(0)]
@@ -65,8 +67,7 @@ def _convert(system: type[Submission], name: str, value: object) -> object:
 
     hint = get_type_hints(system, include_extras=True)[name]
     if hint is Model:
-        model, _, revision = str(value).partition("@")
-        return value if isinstance(value, Model) else Model(model, revision)
+        return value if isinstance(value, Model) else Model.named(str(value))
     if get_origin(hint) in (tuple, list, set, frozenset) and isinstance(value, str):
         value = [part.strip() for part in value.split(",") if part.strip()]
     elif isinstance(value, str) and value.lower() == "none" and _allows_none(hint):
@@ -89,8 +90,8 @@ def _allows_none(hint: object) -> bool:
 
 def shown(name: str, value: object) -> str:
     """A setting's value as it may be published: with no secret, and no folder of a path."""
-    if re.search(r"(^|_)(key|apikey|token|secret|password)$", name, re.IGNORECASE):
-        return "(hidden)"
+    if re.search(r"(^|_)(key|apikey|token|secret|password|endpoint)$", name, re.IGNORECASE):
+        return HIDDEN if value else ""
     if isinstance(value, set | frozenset):
         value = sorted(value)
     if isinstance(value, tuple | list):

@@ -11,7 +11,7 @@ from lexboard.systems.registry import find_systems
 from lexboard.systems.runtime import Runtime
 from lexboard.systems.settings import assign
 
-DEFAULT_SYSTEM = "lsbert"
+DEFAULT_SYSTEM = "fusion"
 
 
 class Simplifier:
@@ -27,7 +27,7 @@ class Simplifier:
         plugins: Iterable[Path | str] = (),
     ) -> None:
         (found,) = find_systems([system], plugins)
-        if lang not in found.languages:
+        if not found.supports(lang):
             raise unknown(f"language of {system}", lang, found.languages)
         changes = assign([found], settings or {})[found]
         self._predictor = Predictor(found, lang, changes, Runtime(execution))

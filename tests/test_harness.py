@@ -126,7 +126,7 @@ def test_settings_are_typed_and_name_the_row(plugin, out):
     settings = {"tunable.times": "3", "times": "2", "api_key": "s3cret"}
     (success,) = run(options(out, file, settings=settings)).successes
     assert success.run.words[0] == ["aaa"]
-    assert success.run.record.label == "tunable (api_key=(hidden), times=3)"
+    assert success.run.record.label == "tunable (times=3)"
     assert not [f for f in out.rglob("*") if f.is_file() and b"s3cret" in f.read_bytes()]
 
 

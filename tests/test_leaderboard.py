@@ -40,8 +40,8 @@ def logged(out):
     return [(run.info.run_name, round(12 * run.data.metrics["ACC_1"])) for run in runs]
 
 
-def test_the_field_shows_each_run_once_with_its_standing(data, tmp_path):
-    boards = load_boards(ResultsFolder(tmp_path), Field())
+def test_the_field_shows_each_run_once_with_its_standing(data):
+    boards = load_boards([], Field())
     entries = [entry for board in boards for entry in board.entries]
     assert Counter(e.record.kind for e in entries) == {"official": 66, "late": 4, "later": 12}
     assert sum(entry.predictions is not None for entry in entries) == 30

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexboard.benchmark import load_gold, score_file, tables
+from lexboard.benchmark import load_gold, score_file
 from lexboard.benchmark.tables import read_rows
-from lexboard.systems import InputError
+from lexboard.systems import InputError, files
 
 ROWS = [
     ['Él dijo: "es arduo, sí; muy__arduo', "arduo", "difícil", "null", "duro"],
@@ -129,7 +129,7 @@ def test_a_bad_file_gets_a_message_that_names_the_cause(content, message, gold, 
 
 
 def test_a_file_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
         read_rows(write("big.tsv", tsv(ROWS)))
 

@@ -130,11 +130,11 @@ function potentialCard(systems, width) {
 function plotsView(board, panelWidth) {
   const systems = board.systems.filter(systemFilter());
   if (!systems.length) return note("No system matches.");
-  const metric = DATA.official.includes(state().get("metric")) ? state().get("metric") : "ACC@1";
+  const metric = board.official.includes(state().get("metric")) ? state().get("metric") : "ACC@1";
   const width = (panelWidth >= 976 ? panelWidth / 2 - 8 : panelWidth) - 34;
   return [
     html("div", { class: "controls" },
-      chooser("Metric", "metric", DATA.official.map((name) => [name, name]), metric, (name) => update({ metric: name }))),
+      chooser("Metric", "metric", board.official.map((name) => [name, name]), metric, (name) => update({ metric: name }))),
     html("div", { class: "cards" },
       card("Scores with 95% intervals", intervalPlot(systems, metric, metric === "ACC@1" && board.human, width), legend(systems)),
       html("div", { class: "stack" }, timeCard(systems, metric, width), potentialCard(systems, width))),

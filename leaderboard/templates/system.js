@@ -20,6 +20,8 @@ function aboutCard(system) {
     ["Rank", `${system.rank}${system.rankRange && ` (range ${system.rankRange})`}`],
     ["Source", system.link ? html("a", { href: system.link }, system.credit || system.link) : system.credit],
     ["Trained on", system.trainedOn.join(", ")],
+    ["Seen in training", system.seenInstances > 0 && `The sentences of ${system.seenInstances} instances`],
+    ["Totals", Object.entries(system.counts).map(([name, total]) => `${name} ${total}`).join(", ")],
     ["Deviations", system.deviations.join("; ")],
     ["Settings", Object.entries(system.settings).map(([name, value]) => html("div", {}, code(`${name}=${value}`)))],
     ["Command", code(system.command)],
@@ -27,7 +29,7 @@ function aboutCard(system) {
   ]));
 }
 
-const scoresCard = (system) => card("Scores, with 95% intervals", bars(DATA.official.map((metric) => [
+const scoresCard = (board, system) => card("Scores, with 95% intervals", bars(board.official.map((metric) => [
   metric, score(system, metric), fixed(score(system, metric)),
   html("small", {}, system.intervals[metric]?.map(fixed).join(" to ")),
 ])));
@@ -78,5 +80,5 @@ function systemView(board, details, name) {
     : note("Only this run's scores are at hand, so it has no intervals, tests or instances.");
   return html("div", { class: "cards" },
     html("div", { class: "stack" }, aboutCard(system), stagesCard(system), own && testsCard(board, system, own)),
-    html("div", { class: "stack" }, scoresCard(system), analysis));
+    html("div", { class: "stack" }, scoresCard(board, system), analysis));
 }

@@ -31,9 +31,10 @@ function prepare(table, board) {
   table.dataset.family = "";
 }
 
-function swapMetrics(table, family) {
-  const members = DATA.metrics.filter((name) => family && name.split("@").includes(family));
-  const metrics = members.length ? members : DATA.official.slice(1);
+function swapMetrics(table, board, family) {
+  const members = DATA.metrics.filter((name) =>
+    family && name.split("@").includes(family) && score(board.systems[0], name) !== null);
+  const metrics = members.length ? members : board.official.slice(1);
   const heading = (name) => makeSortable(
     html("th", { scope: "col", class: "metric", "data-key": name }, name.replace("@Top", "\u200b@Top")));
   for (const row of table.rows) {
@@ -69,7 +70,7 @@ function showTable(section, board) {
   const table = section.querySelector("table");
   if (!("family" in table.dataset)) prepare(table, board);
   const family = state().get("metrics") ?? "";
-  if (family !== table.dataset.family) swapMetrics(table, family);
+  if (family !== table.dataset.family) swapMetrics(table, board, family);
   sortRows(table);
   const passes = systemFilter();
   for (const row of table.tBodies[0].rows) row.hidden = !passes(systemOfRow.get(row));

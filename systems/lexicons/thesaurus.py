@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from lexboard.systems.lexicons.table import Lexicon
 from lexboard.systems.resources import Resource
@@ -41,9 +42,13 @@ class Thesaurus(Lexicon):
         """The synonyms under each of a headword's meanings."""
         return self.entries(word.lower())
 
-    def parse(self) -> dict[str, list[list[str]]]:
+    def listing(self, word: str) -> list[str]:
+        """The headwords that have a word among their synonyms."""
+        return self.entries(f"under {word.lower()}")
+
+    def parse(self) -> dict[str, list[Any]]:
         encoding, _, content = self.path.read_bytes().partition(b"\n")
-        entries = defaultdict(list)
+        entries: defaultdict[str, list[Any]] = defaultdict(list)
         headword = ""
         for line in content.decode(encoding.decode("utf-8-sig").strip()).split("\n"):
             first, *cells = line.strip().split("|")
@@ -55,4 +60,6 @@ class Thesaurus(Lexicon):
             )
             if synonyms := [word for word in dict.fromkeys(words) if word not in ("", headword)]:
                 entries[headword].append(synonyms)
+                for word in synonyms:
+                    entries[f"under {word}"].append(headword)
         return entries

@@ -21,6 +21,7 @@ class Synset:
     words: list[str]
     gloss: str
     neighbour_ids: list[str]
+    antonym_ids: list[str]
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class WordNet(Lexicon):
 
     def neighbours(self, synset: Synset) -> list[Synset]:
         return self._synsets(synset.neighbour_ids)
+
+    def antonyms(self, synset: Synset) -> list[Synset]:
+        return self._synsets(synset.antonym_ids)
 
     def _synsets(self, ids: list[str]) -> list[Synset]:
         return [Synset(*self.entries(synset_id)) for synset_id in ids]
@@ -61,9 +65,13 @@ def _synset(line: str) -> list[Any]:
     _, _, _, word_count, *fields = head.split()
     end_of_words = 2 * int(word_count, 16)
     pointer_count, *pointers = fields[end_of_words:]
-    neighbours = [
-        f"{_POINTER_POS[pointers[at + 2]]}#{pointers[at + 1]}"
-        for at in range(0, 4 * int(pointer_count), 4)
-        if pointers[at] in _NEIGHBOUR_POINTERS
-    ]
-    return [[_word(field) for field in fields[:end_of_words:2]], gloss.strip(), neighbours]
+    neighbours, antonyms = (
+        [
+            f"{_POINTER_POS[pointers[at + 2]]}#{pointers[at + 1]}"
+            for at in range(0, 4 * int(pointer_count), 4)
+            if pointers[at] in symbols
+        ]
+        for symbols in (_NEIGHBOUR_POINTERS, {"!"})
+    )
+    words = [_word(field) for field in fields[:end_of_words:2]]
+    return [words, gloss.strip(), neighbours, antonyms]

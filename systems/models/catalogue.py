@@ -20,3 +20,9 @@ SENTENCE_ENCODER = PerLanguage(
     "sentence-transformers/all-MiniLM-L6-v2",
     multilingual="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 )
+STRONGEST_MASKED = PerLanguage(
+    "answerdotai/ModernBERT-large", multilingual="FacebookAI/xlm-roberta-base"
+)
+STRONGEST_ENCODER = PerLanguage(
+    "sentence-transformers/all-mpnet-base-v2", multilingual=SENTENCE_ENCODER.multilingual
+)

@@ -15,6 +15,12 @@ class Model:
     revision: str = ""
     stand_in: bool = field(default=False, compare=False)
 
+    @staticmethod
+    def named(text: str) -> "Model":
+        """From `NAME`, `NAME@REVISION` or a folder's path."""
+        name, _, revision = text.partition("@")
+        return Model(text) if Path(text).is_dir() else Model(name, revision)
+
     def __str__(self) -> str:
         name = Path(self.name).resolve().name if self.is_local else self.name
         return f"{name}@{self.revision[:12]}" if self.revision else name

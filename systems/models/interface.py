@@ -32,9 +32,31 @@ class LanguageModel:
         self.device = execution.torch_device
         self.tokenizer, self.network = load_pretrained(model, self.head, self.device)
         self.pad: int = self.tokenizer.pad_token_id or 0
+        self._has_segments = getattr(self.network.config, "type_vocab_size", 0) > 1
         positions = getattr(self.network.config, "max_position_embeddings", _MAX_TOKENS)
         limit = min(positions, self.tokenizer.model_max_length, _MAX_TOKENS)
         self.room: int = max(limit - _HEADROOM, limit // 2)
+
+    def encode(self, instances: Sequence[Instance], after: Sequence[str] = ()) -> list[Tokens]:
+        """Each sentence's tokens, read at the target's pieces; with `after`, as a pair's second."""
+        if not instances:
+            return []
+        texts = [list(after)] * bool(after) + [[instance.sentence for instance in instances]]
+        encoded = []
+        for instance, encoding in zip(instances, self.tokenizer(*texts).encodings, strict=True):
+            pieces = [
+                position
+                for position, ((start, end), text) in enumerate(
+                    zip(encoding.offsets, encoding.sequence_ids, strict=True)
+                )
+                if text == len(texts) - 1 and start < instance.end and end > instance.start
+            ]
+            if not pieces:
+                raise LexboardError(f"{self.model} has no token for the word {instance.target!r}.")
+            second = encoding.type_ids.index(1) if after and self._has_segments else None
+            read = tuple(range(pieces[0], pieces[-1] + 1))
+            encoded.append(Tokens(tuple(encoding.ids), read, second))
+        return encoded
 
     def crop(self, instance: Instance, room: int) -> Instance:
         """An instance whose sentence is cut, if it is longer, to `room` tokens round the target."""
@@ -73,7 +95,6 @@ class MaskedModel(LanguageModel, ABC):
         super().__init__(model, execution)
         self.mask: int = self.tokenizer.mask_token_id
         self._anchor: int = self.tokenizer("a", add_special_tokens=False)["input_ids"][-1]
-        self._has_segments = getattr(self.network.config, "type_vocab_size", 0) > 1
         self._words: dict[int, str] = {}
 
     @abstractmethod
@@ -125,28 +146,7 @@ class MaskedModel(LanguageModel, ABC):
 
         Words are in lower case, each once, with their log-probabilities.
         """
-        return self.predict(gaps, lambda index, logits: choose(index, self._ranked(logits[0])))
-
-    def encode(self, instances: Sequence[Instance], after: Sequence[str] = ()) -> list[Tokens]:
-        """Each sentence's tokens, read at the target's pieces; with `after`, as a pair's second."""
-        if not instances:
-            return []
-        texts = [list(after)] * bool(after) + [[instance.sentence for instance in instances]]
-        encoded = []
-        for instance, encoding in zip(instances, self.tokenizer(*texts).encodings, strict=True):
-            pieces = [
-                position
-                for position, ((start, end), text) in enumerate(
-                    zip(encoding.offsets, encoding.sequence_ids, strict=True)
-                )
-                if text == len(texts) - 1 and start < instance.end and end > instance.start
-            ]
-            if not pieces:
-                raise LexboardError(f"{self.model} has no token for the word {instance.target!r}.")
-            second = encoding.type_ids.index(1) if after and self._has_segments else None
-            read = tuple(range(pieces[0], pieces[-1] + 1))
-            encoded.append(Tokens(tuple(encoding.ids), read, second))
-        return encoded
+        return self.predict(gaps, lambda index, logits: choose(index, self.ranked_words(logits[0])))
 
     def scored_positions(self, tokens: Tokens, window: int | None) -> list[int]:
         """The positions of the sentence's own tokens, or of those within a window of the target."""
@@ -159,7 +159,8 @@ class MaskedModel(LanguageModel, ABC):
             and tokens.read[0] - reach <= position <= tokens.read[-1] + reach
         ]
 
-    def _ranked(self, logits: torch.Tensor) -> Iterator[tuple[str, float]]:
+    def ranked_words(self, logits: torch.Tensor) -> Iterator[tuple[str, float]]:
+        """The words of the vocabulary as `fill` gives them."""
         scores = logits.log_softmax(-1).cpu()
         seen = {""}
         # Sorting the whole vocabulary costs more than the forward pass, and is rarely needed.

@@ -6,7 +6,7 @@ from itertools import islice
 
 from lexboard.systems.instances import Instance, Pool
 from lexboard.systems.models.choice import Model
-from lexboard.systems.runtime import Runtime, Stage
+from lexboard.systems.runtime import Result, Runtime, Stage
 
 Scorer = Stage[Pool, list[float]]
 
@@ -21,8 +21,8 @@ class SentenceProbability(Scorer):
 
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         model = runtime.causal(self.model)
-        sentences = [variant.sentence for variant in _variants(map(model.fit, items))]
-        return _by_pool(model.log_probability(sentences), items)
+        sentences = [variant.sentence for variant in variants(map(model.fit, items))]
+        return by_pool(model.log_probability(sentences), items)
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,12 @@ class PseudoLogLikelihood(Scorer):
 
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         model = runtime.masked(self.model)
-        variants = _variants(map(model.fit, items))
-        scores = model.pseudo_log_likelihood(variants, self.window)
+        sentences = variants(map(model.fit, items))
+        scores = model.pseudo_log_likelihood(sentences, self.window)
         if self.mean:
-            counts = (len(model.scored_positions(t, self.window)) for t in model.encode(variants))
+            counts = (len(model.scored_positions(t, self.window)) for t in model.encode(sentences))
             scores = [score / max(count, 1) for score, count in zip(scores, counts, strict=True)]
-        return _by_pool(scores, items)
+        return by_pool(scores, items)
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ class GapFit(Scorer):
 
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         model = runtime.masked(self.model)
-        words = model.encode(_variants(map(model.fit, items)))
-        return _by_pool(model.masked_log_probability(words), items)
+        words = model.encode(variants(map(model.fit, items)))
+        return by_pool(model.masked_log_probability(words), items)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class ContextualSimilarity(Scorer):
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         model = runtime.masked(self.model)
         pools = [model.fit(pool) for pool in items]
-        vectors = model.vectors([pool.instance for pool in pools] + _variants(pools), self.layer)
+        vectors = model.vectors([pool.instance for pool in pools] + variants(pools), self.layer)
         targets, words = vectors[: len(pools)], vectors[len(pools) :]
         groups = words.split([len(pool.words) for pool in pools])
         return [(group @ target).tolist() for group, target in zip(groups, targets, strict=True)]
@@ -99,10 +99,12 @@ class TextSimilarity(Stage[tuple[str, tuple[str, ...]], list[float]]):
         ]
 
 
-def _variants(pools: Iterable[Pool]) -> list[Instance]:
+def variants(pools: Iterable[Pool]) -> list[Instance]:
+    """Each pool's instance with each of its words in the target's place."""
     return [pool.instance.with_word(word) for pool in pools for word in pool.words]
 
 
-def _by_pool(scores: Iterable[float], pools: Sequence[Pool]) -> list[list[float]]:
+def by_pool(scores: Iterable[Result], pools: Sequence[Pool]) -> list[list[Result]]:
+    """The scores of `variants`, grouped again."""
     remaining = iter(scores)
     return [list(islice(remaining, len(pool.words))) for pool in pools]

@@ -1,0 +1,130 @@
+"""What a language's dictionaries say about a target."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+
+from lexboard.systems.instances import Instance
+from lexboard.systems.lexicons import omw, thesaurus
+from lexboard.systems.lexicons.forms import WordForms
+from lexboard.systems.lexicons.ppdb import PPDB, Paraphrases
+from lexboard.systems.lexicons.wordnet import WORDNET, Synset, WordNet
+from lexboard.systems.parts.english import SPACY_PIPELINE, Analysis, analyse
+from lexboard.systems.parts.romance import Inflector
+from lexboard.systems.resources import Resource
+from lexboard.systems.runtime import Runtime
+
+_THESAURI = {
+    "es": [thesaurus.SPANISH],
+    "pt": [thesaurus.EUROPEAN_PORTUGUESE, thesaurus.BRAZILIAN_PORTUGUESE],
+}
+
+
+@dataclass(frozen=True)
+class Lookup:
+    #: Each dictionary's words for the target, in its order, once for each sense that has them.
+    lists: dict[str, list[str]]
+    #: Puts one of those words into the target's form.
+    inflect: Callable[[str], str]
+    #: Whether a word is in the target's form.
+    agrees: Callable[[str], bool]
+    antonyms: frozenset[str] = frozenset()
+
+
+class Dictionaries(ABC):
+    def __init__(self, lang: str) -> None:
+        self._forms = WordForms(lang)
+        self.lemma = lru_cache(maxsize=100_000)(self._forms.lemma)
+
+    def knows(self, word: str) -> bool:
+        return len(self._forms.forms(self.lemma(word))) > 1 or bool(self.synonyms(word))
+
+    @abstractmethod
+    def look_up(self, instances: Sequence[Instance]) -> list[Lookup]:
+        """One look-up per instance."""
+
+    @abstractmethod
+    def synonyms(self, word: str) -> set[str]:
+        """A word's synonyms in any sense."""
+
+
+class _English(Dictionaries):
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__("en")
+        self._runtime = runtime
+        self._ppdb, self._wordnet = Paraphrases(PPDB.fetch()), WordNet(WORDNET.fetch())
+
+    def look_up(self, instances: Sequence[Instance]) -> list[Lookup]:
+        return list(map(self._look_up, instances, analyse(self._runtime, instances)))
+
+    def synonyms(self, word: str) -> set[str]:
+        return {*self._ppdb.of(word), *self._ppdb.of(self.lemma(word))}
+
+    def _look_up(self, instance: Instance, target: Analysis) -> Lookup:
+        senses = self._wordnet.senses(target.lemma, target.pos)
+        if target.tag in ("VBN", "VBG") or not senses:
+            senses += self._wordnet.senses(instance.target, "ADJ")
+        lists = {
+            "ppdb": self._ppdb.of(instance.target),
+            "ppdb_lemma": self._ppdb.of(target.lemma),
+            "wordnet": _words(senses),
+            "neighbour": _words(chain.from_iterable(map(self._wordnet.neighbours, senses[:3]))),
+        }
+        antonyms = _words(chain.from_iterable(map(self._wordnet.antonyms, senses)))
+        return Lookup(
+            lists,
+            lambda word: target.inflect(word) if " " in word else target.reinflect(word),
+            lambda word: target.reinflect(word) == word,
+            frozenset(antonyms),
+        )
+
+
+def _words(synsets: Iterable[Synset]) -> list[str]:
+    return [word for synset in synsets for word in synset.words if word.islower()]
+
+
+class _Romance(Dictionaries):
+    def __init__(self, runtime: Runtime, lang: str) -> None:
+        super().__init__(lang)
+        self._inflector = Inflector(runtime, lang)
+        self._thesauri = [thesaurus.Thesaurus(resource.fetch()) for resource in _THESAURI[lang]]
+        self._wordnet = omw.OpenWordnet(omw.OMW.fetch() / omw.FILES[lang])
+
+    def look_up(self, instances: Sequence[Instance]) -> list[Lookup]:
+        return [self._look_up(instance.target.lower()) for instance in instances]
+
+    def synonyms(self, word: str) -> set[str]:
+        return {*chain(*self._thesauri[0].senses(self.lemma(word)))}
+
+    def _look_up(self, target: str) -> Lookup:
+        lemma = self.lemma(target)
+        # A plural or feminine participle is listed under its masculine singular.
+        masculine = [target.removesuffix("s")[:-1] + "o"] if lemma.endswith("r") else []
+        participle = [word for word in masculine if word.endswith(("ado", "ido"))]
+        headwords = list(dict.fromkeys([target, *participle, lemma]))
+
+        main = self._thesauri[0]
+        lists = {
+            name: [word for head in headwords for sense in source.senses(head) for word in sense]
+            for name, source in zip(("thesaurus", "second_thesaurus"), self._thesauri, strict=False)
+        }
+        lists["reverse"] = [word for head in headwords for word in main.listing(head)]
+        lists["wordnet"] = [word for head in headwords for word in self._wordnet.synonyms(head)]
+
+        def inflect(word: str) -> str:
+            return self._inflector.inflect(word, target, lemma)
+
+        def agrees(word: str) -> bool:
+            return word == inflect(self.lemma(word))
+
+        return Lookup(lists, inflect, agrees)
+
+
+def resources(lang: str) -> list[Resource]:
+    return [PPDB, WORDNET, SPACY_PIPELINE] if lang == "en" else [*_THESAURI[lang], omw.OMW]
+
+
+def open_dictionaries(runtime: Runtime, lang: str) -> Dictionaries:
+    return _English(runtime) if lang == "en" else _Romance(runtime, lang)
