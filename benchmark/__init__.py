@@ -7,6 +7,7 @@ Heavy libraries load only when a function needs them. The `evaluate.Metric` is i
 import os
 
 from lexboard.benchmark.datasets import DATASETS, load_dataset, load_gold
+from lexboard.benchmark.fetching import fetch
 from lexboard.benchmark.harness import Reporter, run_systems
 from lexboard.benchmark.metrics import compute_metrics
 from lexboard.benchmark.options import RunOptions
@@ -28,6 +29,7 @@ __all__ = [
     "RunOptions",
     "Success",
     "compute_metrics",
+    "fetch",
     "load_dataset",
     "load_gold",
     "run_systems",

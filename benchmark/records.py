@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 
 from lexboard.benchmark.datasets import DATASETS, load_gold
 from lexboard.benchmark.gold import Gold
+from lexboard.systems import Model
 from lexboard.systems.contract import Training
 from lexboard.systems.fingerprints import code_digest, digest
 from lexboard.systems.instances import sentence_key
@@ -98,6 +100,8 @@ def describe_run(
         "minicons": execution.backend == "minicons",
     }
     variant = [flag for flag, is_set in flags.items() if is_set]
+    pinned = {name: model for name, model in predictor.models.items() if model.is_local}
+    named = [_variant(name, pinned.get(name, value)) for name, value in sorted(changes.items())]
     return Record(
         system=system.name,
         signature="|".join([system.name, *(f"{key}:{value}" for key, value in signed.items())]),
@@ -108,7 +112,7 @@ def describe_run(
         trained_on=list(predictor.training.datasets),
         seen_instances=_seen_instances(predictor.training, gold),
         deviations=list(system.deviations),
-        variant=variant + [_abridged(text) for text in changed if not text.endswith(HIDDEN)],
+        variant=variant + [text for text in named if not text.endswith(HIDDEN)],
         settings=settings,
         revisions={name: model.revision for name, model in predictor.models.items()},
         execution=numerics,
@@ -120,9 +124,12 @@ def describe_run(
     )
 
 
-def _abridged(assignment: str) -> str:
-    """A long value, such as a prompt, is named by its start and its digest."""
-    return assignment if len(assignment) <= 80 else f"{assignment[:40]}… {digest(assignment)[:6]}"
+def _variant(name: str, value: object) -> str:
+    """A changed setting in a row's name. A digest tells apart what is not shown in full."""
+    text = f"{name}={shown(name, value)}"
+    if isinstance(value, Path) or (isinstance(value, Model) and value.is_local):
+        return f"{text.partition('@')[0]}@{digest(value)[:6]}"
+    return text if len(text) <= 80 else f"{text[:40]}…@{digest(value)[:6]}"
 
 
 def _seen_instances(training: Training, gold: Gold) -> int:

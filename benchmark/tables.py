@@ -61,7 +61,7 @@ def read_rows(path: Path) -> list[Row]:
     text = read_text(path)
     is_json = re.match(r'\s*(\{\s*"|\[\s*["{\[])', text)
     try:
-        rows = list(_json_rows(text, path) if is_json else _table_rows(text))
+        rows = list(_json_rows(text, path)) if is_json else _without_preamble([*_table_rows(text)])
     except csv.Error as error:
         raise InputError(f"{path} is not valid CSV: {error}.") from error
     if not any(row.target for row in rows):
@@ -70,9 +70,24 @@ def read_rows(path: Path) -> list[Row]:
             "separated by tabs, commas or semicolons."
         )
     # MultiLS has a complexity score before the answers.
-    if all(row.words and _COMPLEXITY.fullmatch(row.words[0]) for row in rows):
+    is_numbered = all(row.words and _COMPLEXITY.fullmatch(row.words[0]) for row in rows)
+    if is_numbered and any(row.lang or len(row.words[0]) > 1 for row in rows):
         return [row._replace(words=row.words[1:]) for row in rows]
     return rows
+
+
+def _without_preamble(rows: list[Row]) -> list[Row]:
+    """Drop a title or header of any wording, if the rows under it are plainly different."""
+
+    def is_instance(row: Row) -> bool:
+        return row.target.casefold() in row.sentence.casefold() or len(row.sentence.split()) > 4
+
+    first = next((index for index, row in enumerate(rows) if is_instance(row)), 0)
+    return (
+        rows[first:]
+        if all(map(is_instance, rows[first : first + _SAMPLE_ROWS])) and first <= 3
+        else rows
+    )
 
 
 def language_in(cells: Iterable[str]) -> str:

@@ -28,6 +28,7 @@ for command in (
     fitting.fit,
     listings.systems,
     listings.datasets,
+    listings.fetch,
 ):
     app.command()(command)
 

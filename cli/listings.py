@@ -1,10 +1,13 @@
-"""Commands that say what there is."""
+"""Commands that list what there is, or download it."""
 
 import textwrap
+from typing import Annotated
 
-from lexboard.benchmark import DATASETS
+from typer import Argument, Exit
+
+from lexboard import benchmark
 from lexboard.cli import options
-from lexboard.cli.output import print_json
+from lexboard.cli.output import print_json, say
 from lexboard.leaderboard.formats import Table
 from lexboard.systems import list_systems
 from lexboard.systems.settings import defaults, shown
@@ -40,6 +43,18 @@ def datasets() -> None:
     """List the datasets."""
     rows = [
         [name, " ".join(data.languages), " ".join(data.splits), data.licence, data.credit]
-        for name, data in DATASETS.items()
+        for name, data in benchmark.DATASETS.items()
     ]
     print(Table(["Dataset", "Languages", "Splits", "Licence", "Credit"], rows).text())
+
+
+def fetch(
+    names: Annotated[list[str] | None, Argument(help="Systems.  [default: all but llm]")] = None,
+    langs: options.Langs = None,
+    models: options.Models = "paper",
+) -> None:
+    """Download the datasets, the field, lexicons and models, for use offline."""
+    errors = benchmark.fetch(names or (), langs or ("en",), models, say)
+    for error in errors:
+        say(error, style="red")
+    raise Exit(1 if errors else 0)

@@ -70,6 +70,4 @@ class TerminalReporter(Reporter):
             name = f"{record.system} ({outcome.run.gold.lang})"
             say(f"{name}: {result}, {duration(record.seconds)}", style="green")
             if record.seen_instances:
-                say(
-                    f"{name} is unranked: it saw {record.seen_instances} of these in training."
-                )
+                say(f"{name} is unranked: it saw {record.seen_instances} of these in training.")

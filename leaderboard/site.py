@@ -54,7 +54,7 @@ class Site:
             for path, text in files.items():
                 write_text(path, text)
             write_text(self.results.page_path, _page(rendered, overall_views(boards)))
-            for stale in set(folder.glob("*")) - set(files):
+            for stale in set(filter(Path.is_file, folder.glob("*"))) - set(files):
                 stale.unlink()
         return self.results.page_path
 

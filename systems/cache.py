@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from lexboard.systems.errors import LexboardError
+
 _LOCK_WAIT_SECONDS = 120
 
 
@@ -26,8 +28,13 @@ class Cache:
     """A SQLite file that several processes may share, or memory alone if there is no path."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self._database = sqlite3.connect(path or ":memory:", timeout=_LOCK_WAIT_SECONDS)
-        self._database.execute("CREATE TABLE IF NOT EXISTS entries (key PRIMARY KEY, entry)")
+        try:
+            self._database = sqlite3.connect(path or ":memory:", timeout=_LOCK_WAIT_SECONDS)
+            self._database.execute("CREATE TABLE IF NOT EXISTS entries (key PRIMARY KEY, entry)")
+        except sqlite3.DatabaseError as error:
+            raise LexboardError(
+                f"Cannot open {path} ({error}). If it is damaged, delete it: stored runs stay."
+            ) from error
 
     def get(self, keys: Iterable[str]) -> dict[str, Entry]:
         """The entries that exist for these keys."""

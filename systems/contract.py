@@ -4,7 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.resources import Resource
@@ -61,6 +61,13 @@ class Submission(ABC):
     def prepare(cls, settings: dict[str, Any]) -> dict[str, Any]:
         """Check and complete settings that depend on each other, before they are signed."""
         return settings
+
+    @classmethod
+    def blank(cls, settings: dict[str, Any], lang: str) -> Self:
+        """An instance that has its settings, but has not run its `__init__` or loaded anything."""
+        submission = cls.__new__(cls)
+        vars(submission).update(settings, lang=lang)
+        return submission
 
     @classmethod
     def supports(cls, lang: str) -> bool:

@@ -40,9 +40,10 @@ class Predictor:
             for name, value in system.prepare(defaults(system) | changes).items()
         }
         self.models = {name: v for name, v in self.settings.items() if isinstance(v, Model)}
-        self.training = self._blank().training()
+        blank = system.blank(self.settings, lang)
+        self.training = blank.training()
         #: The content digest of each download, by its path in a data folder.
-        self.resources = {r.path: content_digest(r.fetch()) for r in self._blank().resources()}
+        self.resources = {r.path: content_digest(r.fetch()) for r in blank.resources()}
         execution = runtime.execution
         self.identity = digest(
             code_digest(system), self.settings, self.resources, execution.numerics, execution.fast
@@ -96,15 +97,10 @@ class Predictor:
             )
             on_progress(max(len(missing) - start - size, 0))
 
-    def _blank(self) -> Submission:
-        """A submission with its settings, which a plug-in's own `__init__` can then read."""
-        submission = self.system.__new__(self.system)
-        vars(submission).update(self.settings, lang=self.lang, runtime=self.runtime)
-        return submission
-
     def _create(self) -> Submission:
         self.runtime.keep_only(self.models.values())
-        submission = self._blank()
+        submission = self.system.blank(self.settings, self.lang)
+        submission.runtime = self.runtime
         with self.runtime.loading():
             self.system.__init__(submission)
             submission.load()

@@ -139,11 +139,12 @@ def test_every_address_and_hash_is_the_published_one(data):
             (path.rstrip("/"), url, digest)
             for path, url, digest, *_ in csv.reader(file, delimiter="\t")
         }
-    resources = [*DATASETS["tsar2022"].files.values(), *(f.resource for f in published_files())]
+    resources = [
+        *(f for d in DATASETS.values() for f in d.files.values() if isinstance(f, Resource)),
+        *(f.resource for f in published_files()),
+    ]
     for system in list_systems().values():
         for lang in system.languages:
-            submission = system()
-            submission.lang = lang
-            resources += submission.resources()
+            resources += system.blank({}, lang).resources()
     assert len(set(resources)) > 40
     assert {(r.path, r.url, r.hash) for r in resources} <= sources

@@ -25,7 +25,7 @@ KEY = "sk-very-secret-key"
     [
         "1. big\n2. very large\n3. great",
         'Sure! Here are some words:\n\n1) **Big** - of size\n2) "very large" (informal)\n'
-        '3) great: also good\n\nHope it helps!',
+        "3) great: also good\n\nHope it helps!",
         "1. big 2. very large 3. great",
         "- big\n- vast\n* very large\n• big\n• great.",
         "big\nvery large\ngreat",
@@ -161,9 +161,11 @@ def test_models_stand_under_their_own_names_and_prompts_merge(run_llm, server, w
     run_llm()
     prompts = write("prompts.txt", "First {target} {x}\r\n---\r\nSecond {target}\r\n")
     assert run_llm(model="two", prompt_file=prompts).successes[0].run.words[0] == ["b", "a", "c"]
-    assert [stored.record.label for stored in ResultsFolder(out).current_runs()] == [
+    assert [
+        stored.record.label.partition("@")[0] for stored in ResultsFolder(out).current_runs()
+    ] == [
         "llm (model=one)",
-        "llm (model=two, prompt_file=prompts.txt)",
+        "llm (model=two, prompt_file=prompts.txt",
     ]
 
 

@@ -48,6 +48,7 @@ SAVED_AS = {
     "windows-1252": tsv(ROWS).encode("cp1252"),
     "decomposed": unicodedata.normalize("NFD", tsv(ROWS)),
     "title and header": "Run 3, final\n\nSentence\tComplex word\tc1\tc2\n" + tsv(ROWS),
+    "header in other words": "Oración original\tTérmino\tS1\n" + tsv(ROWS),
     "blank lines and trailing tabs": tsv(ROWS, "\t\t\n\n\t\t\n"),
     "empty cells": tsv([*row[:2], "", " ", *row[2:]] for row in ROWS),
     "spreadsheet tsv": spreadsheet(ROWS, delimiter="\t"),

@@ -19,7 +19,8 @@ class OpenWordnet(Lexicon):
         return self.entries(lemma)
 
     def parse(self) -> dict[str, list[str]]:
-        synsets, synonyms = defaultdict(list), defaultdict(list)
+        synsets: defaultdict[str, list[str]] = defaultdict(list)
+        synonyms: defaultdict[str, list[str]] = defaultdict(list)
         for line in self.path.read_text(encoding="utf-8").split("\n"):
             synset, *fields = line.split("\t")
             if len(fields) == 2 and fields[0].endswith("lemma"):

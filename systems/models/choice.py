@@ -29,25 +29,35 @@ class Model:
     def is_local(self) -> bool:
         return Path(self.name).is_dir()
 
+    def choose(self, lang: str, multilingual: bool) -> "Model":
+        """The model to use for a language."""
+        return self
+
     def resolve(self, lang: str, multilingual: bool) -> "Model":
-        """The model to use for a language, with its commit or, for a folder, its content digest."""
-        revision = content_digest(Path(self.name), "[!.]*") if self.is_local else self._commit()
-        return replace(self, revision=revision)
+        """That model with its commit or, for a folder, its content digest."""
+        model = self.choose(lang, multilingual)
+        if model.is_local:
+            return replace(model, revision=content_digest(Path(model.name), "[!.]*"))
+        try:
+            return replace(model, revision=model._commit())
+        except (OSError, ValueError) as error:
+            stand_in = self.choose(lang, multilingual=True)
+            way_out = f" `--models multilingual` uses {stand_in} in its place." * (
+                stand_in != model
+            )
+            raise LexboardError(
+                f"The model {model.name} is not a folder, and cannot be downloaded from the "
+                f"hub ({type(error).__name__}). Check the name and the connection.{way_out}"
+            ) from error
 
     def _commit(self) -> str:
         """The commit that this machine has, so that a run neither waits for nor follows the hub."""
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
         revision = self.revision or None
-        try:
-            config = try_to_load_from_cache(self.name, "config.json", revision=revision)
-            if not isinstance(config, str):
-                config = hf_hub_download(self.name, "config.json", revision=revision)
-        except (OSError, ValueError) as error:
-            raise LexboardError(
-                f"The model {self.name} is not a folder, and cannot be downloaded from the "
-                f"Hugging Face hub ({type(error).__name__}). Check the name and the connection."
-            ) from error
+        config = try_to_load_from_cache(self.name, "config.json", revision=revision)
+        if not isinstance(config, str):
+            config = hf_hub_download(self.name, "config.json", revision=revision)
         return Path(config).parent.name
 
 
@@ -61,18 +71,9 @@ class PerLanguage(Model):
     others: dict[str, str] = field(default_factory=dict, hash=False)
     multilingual: str = ""
 
-    def resolve(self, lang: str, multilingual: bool) -> Model:
+    def choose(self, lang: str, multilingual: bool) -> Model:
         if lang == "en":
-            return Model(self.name, self.revision).resolve(lang, multilingual)
-        if lang not in self.others:
-            return Model(self.multilingual).resolve(lang, multilingual)
-        if multilingual and self.multilingual:
-            return Model(self.multilingual, stand_in=True).resolve(lang, multilingual)
-        try:
-            return Model(self.others[lang]).resolve(lang, multilingual)
-        except LexboardError as error:
-            if not self.multilingual:
-                raise
-            raise LexboardError(
-                f"{error} `--models multilingual` uses {self.multilingual} in its place."
-            ) from error
+            return Model(self.name, self.revision)
+        if lang not in self.others or (multilingual and self.multilingual):
+            return Model(self.multilingual, stand_in=lang in self.others)
+        return Model(self.others[lang])
