@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lexboard.benchmark import layouts
 from lexboard.benchmark.gold import Example, Gold, to_examples
 from lexboard.benchmark.own_data import load_own
-from lexboard.benchmark.tables import Row, read_rows
+from lexboard.benchmark.reading import Row, layouts, read_rows
 from lexboard.systems import InputError, Instance
 from lexboard.systems.errors import unknown
 from lexboard.systems.fingerprints import digest

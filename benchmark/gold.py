@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from lexboard.benchmark.metrics import Words, compute_metrics, votes
-from lexboard.benchmark.tables import Row
+from lexboard.benchmark.reading import Row
 from lexboard.systems import InputError, Instance
 from lexboard.systems.fingerprints import digest
 from lexboard.systems.instances import instance_id

@@ -8,7 +8,7 @@ from lexboard.systems import Candidate, InputError
 
 #: The L2 penalties on the weights that all languages share, and on each one's departure from them.
 SHARED_PENALTY = 0.002
-OWN_PENALTY = 0.02
+OWN_PENALTY = 0.1
 
 
 def fit_listwise(
@@ -22,8 +22,8 @@ def fit_listwise(
     examples = [example for example in examples if any(example[2])]
     if not examples:
         raise InputError("No gold answer is among the candidates, so there is nothing to fit on.")
-    present = {name for _, row, _ in examples for name in row[0].scores}
-    names = sorted(name for name in present if name.partition("_")[0] != without)
+    present = {(lang, name) for lang, row, _ in examples for name in row[0].scores}
+    names = sorted({name for _, name in present if name.partition("_")[0] != without})
 
     def padded(rows: list[list[float]] | list[list[list[float]]]) -> torch.Tensor:
         tensors = [torch.tensor(row, dtype=torch.float64) for row in rows]
@@ -49,7 +49,9 @@ def fit_listwise(
         optimiser.zero_grad()
         scores = (scaled @ (shared + own)[language, :, None]).squeeze(-1)
         log_p = scores.masked_fill(~is_real, -1e9).log_softmax(1)
-        total = -(wanted * log_p).sum(1).mean()
+        # Half asks for any gold answer first, and half for all of them by their votes.
+        any_gold = log_p.masked_fill(votes == 0, -1e9).logsumexp(1)
+        total = -(any_gold + (wanted * log_p).sum(1)).mean() / 2
         total = total + SHARED_PENALTY * shared.square().sum() + OWN_PENALTY * own.square().sum()
         total.backward()
         return total
@@ -57,6 +59,6 @@ def fit_listwise(
     optimiser.step(loss)
     weights = ((shared + own) / scale).tolist()
     return {
-        lang: {name: round(weight, 4) for name, weight in zip(names, row, strict=True)}
+        lang: {n: round(w, 4) for n, w in zip(names, row, strict=True) if (lang, n) in present}
         for lang, row in zip(langs, weights, strict=True)
     }

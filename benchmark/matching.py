@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from lexboard.benchmark.gold import Example
-from lexboard.benchmark.tables import Row
+from lexboard.benchmark.reading import Row
 
 _PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 

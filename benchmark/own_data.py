@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from lexboard.benchmark.gold import Gold, to_examples
-from lexboard.benchmark.tables import Row, read_rows, record_row
+from lexboard.benchmark.reading import Row, read_rows
+from lexboard.benchmark.reading.records import record_row
 from lexboard.systems import InputError
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(:.+)?")

@@ -10,8 +10,8 @@ from lexboard.benchmark.entries import Entry
 from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.matching import match_rows
 from lexboard.benchmark.metrics import METRICS
+from lexboard.benchmark.reading import read_rows
 from lexboard.benchmark.records import Record
-from lexboard.benchmark.tables import read_rows
 from lexboard.systems import Resource, UnavailableError
 
 DATASET = "tsar2022"

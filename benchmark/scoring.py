@@ -10,7 +10,7 @@ from lexboard.benchmark.datasets import DATASETS, load_gold
 from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.matching import Matching, match_rows
 from lexboard.benchmark.metrics import MAX_CANDIDATES, ranked_words
-from lexboard.benchmark.tables import Row, read_rows
+from lexboard.benchmark.reading import Row, read_rows
 from lexboard.systems import InputError, UnavailableError
 
 _MAX_LISTED = 12

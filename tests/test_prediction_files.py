@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexboard.benchmark import load_gold, score_file
-from lexboard.benchmark.tables import read_rows
+from lexboard.benchmark.reading import read_rows
 from lexboard.systems import InputError, files
 
 ROWS = [
@@ -121,6 +121,7 @@ def test_the_gold_file_and_the_file_without_answers_are_recognised(data):
         (b"PK\x03\x04\x00\x00\x08", "is not text"),
         (b'{"sentence": "a b", "target": "a", "candidates": []}\n{"sent', "line 2"),
         (b'{"sentence": "a b", "target": "a", "candidates": [1]}', "strings"),
+        (b"A big dog.\tbig\tlarge, huge\n", "all in one cell"),
         (b"Some other text.\tother\tword\n", "No row of"),
     ],
 )

@@ -13,6 +13,7 @@ from lexboard.systems.lexicons.ppdb import PPDB, Paraphrases
 from lexboard.systems.lexicons.wordnet import WORDNET, Synset, WordNet
 from lexboard.systems.parts.english import SPACY_PIPELINE, Analysis, analyse
 from lexboard.systems.parts.romance import Inflector
+from lexboard.systems.parts.words import zipf
 from lexboard.systems.resources import Resource
 from lexboard.systems.runtime import Runtime
 
@@ -34,9 +35,15 @@ class Lookup:
 
 
 class Dictionaries(ABC):
-    def __init__(self, lang: str) -> None:
+    def __init__(self, runtime: Runtime, lang: str) -> None:
+        self._runtime, self.lang = runtime, lang
         self._forms = WordForms(lang)
         self.lemma = lru_cache(maxsize=100_000)(self._forms.lemma)
+
+    def zipf(self, text: str) -> float:
+        """A phrase counts as ten times rarer than its rarest word for each further word."""
+        words = text.split()
+        return min((zipf(self._runtime, w, self.lang) for w in words), default=0) - len(words) + 1
 
     def knows(self, word: str) -> bool:
         return len(self._forms.forms(self.lemma(word))) > 1 or bool(self.synonyms(word))
@@ -52,8 +59,7 @@ class Dictionaries(ABC):
 
 class _English(Dictionaries):
     def __init__(self, runtime: Runtime) -> None:
-        super().__init__("en")
-        self._runtime = runtime
+        super().__init__(runtime, "en")
         self._ppdb, self._wordnet = Paraphrases(PPDB.fetch()), WordNet(WORDNET.fetch())
 
     def look_up(self, instances: Sequence[Instance]) -> list[Lookup]:
@@ -87,7 +93,7 @@ def _words(synsets: Iterable[Synset]) -> list[str]:
 
 class _Romance(Dictionaries):
     def __init__(self, runtime: Runtime, lang: str) -> None:
-        super().__init__(lang)
+        super().__init__(runtime, lang)
         self._inflector = Inflector(runtime, lang)
         self._thesauri = [thesaurus.Thesaurus(resource.fetch()) for resource in _THESAURI[lang]]
         self._wordnet = omw.OpenWordnet(omw.OMW.fetch() / omw.FILES[lang])

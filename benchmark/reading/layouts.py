@@ -5,7 +5,7 @@ import io
 import unicodedata
 from pathlib import Path
 
-from lexboard.benchmark.tables import Row
+from lexboard.benchmark.reading.rows import Row
 
 
 def _row(line: int, sentence: str, target: str, answers: list[str]) -> Row:
