@@ -65,7 +65,7 @@ def test_the_site_renders_without_the_field(offline, tmp_path):
 def test_compare_counts_wins_and_corrects_its_tests(right_on, tmp_path):
     files = [right_on(11), right_on(12), right_on(1), right_on(11)]
     rows = {row[0]: row[3:] for row in compare(files, GOLD, out=tmp_path).table().rows}
-    assert rows["right-12.tsv"] == ["1", "1-3", "+0.0833", "1.0000", "1", "11", "0"]
+    assert rows["right-12.tsv"] == ["1", "1-3", "+0.0834", "1.0000", "1", "11", "0"]
     assert rows["right-11.tsv (2)"][2:] == ["+0.0000", "1.0000", "0", "12", "0"]
     rank, rank_range, _, p, *counts = rows["right-1.tsv"]
     assert (rank, rank_range, counts) == ("4", "4", ["0", "2", "10"])

@@ -77,6 +77,8 @@ INFLECTIONS = {
         ("realizaron", "realizar", "hacer", "hicieron"),
         ("arduas", "arduo", "duro", "duras"),
         ("arduas", "arduo", "difícil", "difíciles"),
+        ("adquiere", "adquirir", "comprar", "compra"),
+        ("crónicas", "crónica", "libro", "libros"),
         ("extinta", "extinto", "acabado", "acabada"),
     ],
     "pt": [

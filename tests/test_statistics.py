@@ -21,9 +21,12 @@ def test_intervals_equal_scipys_bootstrap_over_sentences():
         lambda hits, sizes, axis: hits.sum(axis) / sizes.sum(axis),
         paired=True,
         method="percentile",
+        n_resamples=50_000,
         rng=1,
     ).confidence_interval
-    assert intervals(scores, list(map(str, names)))[0] == pytest.approx(list(expected), abs=0.004)
+    assert intervals(scores, list(map(str, names)), 50_000)[0] == pytest.approx(
+        list(expected), abs=0.003
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -41,15 +41,21 @@ class Inflector:
         if target == target_lemma:
             return lemma
         head, space, rest = lemma.partition(" ")
-        model = self._regular_form(head, target, target_lemma) or target
+        verb = self._regular_verb(head, target, target_lemma)
+        model, regular = verb or target, verb or _regular_nominal(head, target, target_lemma)
+        # The dictionary gives each form one lemma, so "duras" is under "durar" and not "duro".
+        forms = self.dictionary.forms(head) + [regular] * (regular in self._frequencies)
+        if not head.endswith(_CONJUGATIONS):
+            # Gender and number add two letters at most. Longer forms are superlatives and the like.
+            forms = [form for form in forms if len(form) <= len(head) + 2]
 
         def likeness(form: str) -> tuple[int, float]:
             shared_ending = sum(form[-letters:] == model[-letters:] for letters in range(1, 5))
             return shared_ending, self._frequencies.get(form, 0.0)
 
-        return max(self.dictionary.forms(head), key=likeness) + space + rest
+        return max(forms, key=likeness) + space + rest
 
-    def _regular_form(self, lemma: str, target: str, target_lemma: str) -> str | None:
+    def _regular_verb(self, lemma: str, target: str, target_lemma: str) -> str | None:
         """What a verb would be in the target's tense and person if it were regular."""
         own, other = target_lemma[-2:], lemma[-2:]
         if own not in _CONJUGATIONS or other not in _CONJUGATIONS:
@@ -58,3 +64,12 @@ class Inflector:
         exact = [row for row in rows if target == target_lemma[:-2] + row[own]]
         best = max(exact or rows, key=lambda row: len(row[own]), default=None)
         return lemma[:-2] + best[other] if best else None
+
+
+def _regular_nominal(lemma: str, target: str, target_lemma: str) -> str:
+    """What a noun or adjective would be in the target's gender and number if it were regular."""
+    singular = target.removesuffix("s")
+    varies_in_gender = target_lemma.endswith("o") or singular.endswith(("ada", "ida"))
+    if lemma.endswith("o") and singular.endswith("a") and varies_in_gender:
+        lemma = lemma[:-1] + "a"
+    return lemma + "s" * (target.endswith("s") and lemma.endswith(tuple("aeo")))
