@@ -10,7 +10,7 @@ from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.systems import Execution, InputError, Instance, Submission, UnavailableError
 from lexboard.systems.registry import find_systems
-from lexboard.systems.settings import Settings, assign
+from lexboard.systems.settings import Settings, assign, defaults
 
 if TYPE_CHECKING:
     from datasets import Dataset
@@ -62,6 +62,8 @@ def plan(options: RunOptions, note: Callable[[str], None]) -> list[Job]:
     """Check the options, load the data, and list the jobs with the cheapest first."""
     systems = find_systems(options.systems, options.plugins)
     changes = assign(systems, options.settings)
+    for system in systems:
+        system.prepare(defaults(system) | changes[system])
     jobs = []
     for gold in _load_golds(options, note):
         if gold.note:

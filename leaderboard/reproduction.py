@@ -102,8 +102,9 @@ def _notes_on_run(entry: Entry, board: Board) -> list[str]:
     if "fast" in record.variant:
         window = ", and PLL over a window" if "window" in record.settings else ""
         notes.append(f"--fast, in {record.execution['precision']}{window}")
-    authors = board.find(record.system.replace("teampn-", "teamPN "))
-    if authors and authors.record.kind == "official" and authors.predictions and entry.predictions:
+    official = {e.name: e for e in board.entries if e.record.kind == "official"}
+    authors = official.get(record.system.replace("teampn-", "teamPN "))
+    if authors and authors.predictions and entry.predictions:
         pairs = list(zip(entry.predictions.words, authors.predictions.words, strict=True))
         same_first = fmean(ours[:1] == theirs[:1] for ours, theirs in pairs)
         shared = sum(len({*ours} & {*theirs}) for ours, theirs in pairs)

@@ -29,8 +29,9 @@ def register(name: str) -> Callable[[System], System]:
     def add(system: System) -> System:
         if not issubclass(system, Submission):
             raise InputError(f"The system '{name}' must be a subclass of Submission.")
-        if isinstance(system.languages, str):
-            raise InputError(f"The languages of '{name}' must be a tuple, such as (\"en\",).")
+        for member in ("languages", "trained_on"):
+            if isinstance(value := getattr(system, member), str):
+                raise InputError(f"In '{name}', {member} must be a tuple, such as ({value!r},).")
         if _origin(holder := _registered.get(name, system)) != _origin(system):
             raise InputError(
                 f"Two systems are named '{name}': {_origin(holder)} and {_origin(system)}. "

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from lexboard.benchmark import DATASETS, load_dataset, load_gold
+from lexboard.benchmark import DATASETS, fetch, load_dataset, load_gold
 from lexboard.benchmark.published import published_files
 from lexboard.systems import InputError, Instance, UnavailableError, list_systems
 from lexboard.systems.resources import Resource, cache_folder
@@ -148,3 +148,9 @@ def test_every_address_and_hash_is_the_published_one(data):
             resources += system.blank({}, lang).resources()
     assert len(set(resources)) > 40
     assert {(r.path, r.url, r.hash) for r in resources} <= sources
+
+
+def test_fetch_tries_everything_and_reports_what_it_could_not_get(offline):
+    errors = fetch(["ppdb"], ["en"])
+    for name in ("tsar2022_en_trial_gold.tsv", "lspg_en.tsv", "mwa_ppdb"):
+        assert sum(name in error for error in errors) == 1

@@ -137,6 +137,7 @@ def test_settings_are_typed_and_name_the_row(plugin, out):
         ({"settings": {"candidate": "3"}}, "Did you mean 'candidates'"),
         ({"settings": {"candidates": "0"}}, "greater than or equal to 1"),
         ({"dataset": "tsar2023"}, "Did you mean 'tsar2022'"),
+        ({"systems": ["llm"]}, "needs --set model=NAME"),
         ({"langs": ["fr"]}, "Known: en, es, pt"),
         ({"device": "cuda:99"}, "no device 'cuda:99'"),
         ({"plugins": ["nowhere.py"]}, "not a Python file"),
@@ -161,3 +162,17 @@ def test_a_long_run_mentions_fast_before_it_starts(plugin, out):
     run(slow, reporter)
     run(slow, reporter)
     assert sum("2.0 hours" in note and "--fast" in note for note in notes) == 1
+
+
+def test_files_of_one_name_get_a_row_each(plugin, out, tmp_path):
+    file = plugin(
+        "filed", "return [[self.words.read_text()]] * len(instances)", "words: Path = None"
+    )
+    for word in ("start", "home"):
+        (tmp_path / word).mkdir()
+        (tmp_path / word / "words.txt").write_text(word)
+        run(options(out, file, settings={"words": tmp_path / word / "words.txt"}))
+    assert [stored.words[0] for stored in ResultsFolder(out).current_runs()] == [
+        ["start"],
+        ["home"],
+    ]
