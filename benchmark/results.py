@@ -18,6 +18,7 @@ from lexboard.systems.fingerprints import digest
 
 DEFAULT_FOLDER = Path("lexboard-results")
 FORMAT_VERSION = 1
+_WORDS = "words.json"
 
 Rows = Sequence[Sequence[Candidate]]
 
@@ -41,20 +42,20 @@ class StoredRun:
         return self.folder / "candidates.json"
 
     @cached_property
-    def _candidates(self) -> list[list[Any]]:
-        by_id = _read_json(self.candidates_path)
+    def _word_lists(self) -> list[list[list[str]]]:
+        """Kept apart from the candidates' scores, which are many times larger."""
+        by_id = _read_json(self.folder / _WORDS)
         return [by_id[example.id] for example in self.gold.examples]
+
+    @property
+    def words(self) -> list[list[str]]:
+        """The words that are scored for each example."""
+        return [scored for scored, _ in self._word_lists]
 
     @property
     def pools(self) -> list[list[str]]:
         """Every word that the system considered for each example."""
-        return [[word for word, *_ in row] for row in self._candidates]
-
-    @cached_property
-    def words(self) -> list[list[str]]:
-        """The words that are scored for each example."""
-        offered = ((word for word, *_, is_offered in row if is_offered) for row in self._candidates)
-        return [row[:MAX_CANDIDATES] for row in map(ranked_words, offered, self.gold.targets)]
+        return [scored + others for scored, others in self._word_lists]
 
 
 class ResultsFolder:
@@ -81,6 +82,7 @@ class ResultsFolder:
         pools = {e.id: [[c.word, c.sources, c.scores, c.offered] for c in row] for e, row in pairs}
         _write_json(run.folder.parent / "gold.json", {"format": FORMAT_VERSION, **asdict(gold)})
         _write_json(run.candidates_path, pools)
+        _write_json(run.folder / _WORDS, {e.id: _word_lists(row, e.target) for e, row in pairs})
         lines = (
             "\t".join([example.sentence, example.target, *words]) + "\n"
             for example, words in zip(gold.examples, run.words, strict=True)
@@ -106,6 +108,12 @@ class ResultsFolder:
     def remove(self, run: StoredRun) -> None:
         (run.folder / "run.json").unlink()
         shutil.rmtree(run.folder)
+
+
+def _word_lists(row: Sequence[Candidate], target: str) -> tuple[list[str], list[str]]:
+    """The words that are scored, and the pool's others."""
+    scored = ranked_words((c.word for c in row if c.offered), target)[:MAX_CANDIDATES]
+    return scored, [w for w in ranked_words((c.word for c in row), target) if w not in scored]
 
 
 def slug(name: str) -> str:

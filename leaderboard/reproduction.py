@@ -13,7 +13,7 @@ from lexboard.benchmark.published import DATASET, Field
 from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.leaderboard.boards import Board, load_boards, published_score
 from lexboard.leaderboard.formats import Table, interval
-from lexboard.leaderboard.standings import standings
+from lexboard.leaderboard.standings import Standing, standings
 from lexboard.systems import list_systems
 
 _HEADER = ("Table", "Lang", "System", "Metric", "Published", "Ours", "Difference", "95% interval")
@@ -48,27 +48,16 @@ def reproduce(out: Path | str = DEFAULT_FOLDER, metrics: Sequence[str] = OFFICIA
             rows += [[*place, name, paper[name], _NOT_RUN, "", "", ""] for name in metrics]
             continue
         (standing,) = standings(board.gold, [entry], metrics)
-        for name in metrics:
-            theirs, ours, (low, high) = (
-                float(paper[name]),
-                entry.metrics[name],
-                standing.intervals[name],
-            )
-            within = "yes" if low <= theirs <= high else "no"
-            difference = f"{published_score(ours) - theirs:+.4f}"
-            rows.append(
-                [
-                    *place,
-                    name,
-                    paper[name],
-                    floored(ours),
-                    difference,
-                    interval((low, high)),
-                    within,
-                ]
-            )
+        rows += [[*place, *_cells(standing, name, paper[name])] for name in metrics]
         notes += _notes_on_run(entry, board)
     return Reproduction(Table([*_HEADER, "Within"], rows), notes)
+
+
+def _cells(standing: Standing, metric: str, published: str) -> list[str]:
+    ours, (low, high) = standing.entry.metrics[metric], standing.intervals[metric]
+    difference = f"{published_score(ours) - float(published):+.4f}"
+    within = "yes" if low <= float(published) <= high else "no"
+    return [metric, published, floored(ours), difference, interval((low, high)), within]
 
 
 def _closest_run(board: Board, system: str) -> Entry | None:
