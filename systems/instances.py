@@ -11,6 +11,7 @@ from lexboard.systems.errors import InputError
 MAX_SENTENCE_CHARACTERS = 10_000
 MAX_TARGET_CHARACTERS = 200
 
+_LONGEST_WORD = 25
 _WORD = re.compile(r"\w+(?:[-'\u2019.,]\w+)*|\S")
 
 
@@ -67,7 +68,10 @@ class Instance:
         """This instance with so many words or punctuation marks on each side of the target."""
         starts = [match.start() for match in _WORD.finditer(self.sentence, 0, self.start)]
         ends = [match.end() for match in _WORD.finditer(self.sentence, self.end)]
-        return self.cut([*starts, self.start][-words - 1 :][0], [self.end, *ends][: words + 1][-1])
+        start, end = [*starts, self.start][-words - 1 :][0], [self.end, *ends][: words + 1][-1]
+        # Text without spaces would otherwise make the window, and the work on it, unbounded.
+        reach = words * _LONGEST_WORD
+        return self.cut(max(start, self.start - reach), min(end, self.end + reach))
 
     def cut(self, start: int, end: int) -> Self:
         """This instance with only `sentence[start:end]`, which must hold the target."""

@@ -154,3 +154,11 @@ def test_fetch_tries_everything_and_reports_what_it_could_not_get(offline):
     errors = fetch(["ppdb"], ["en"])
     for name in ("tsar2022_en_trial_gold.tsv", "lspg_en.tsv", "mwa_ppdb"):
         assert sum(name in error for error in errors) == 1
+
+
+def test_a_window_counts_words_and_is_bounded_in_text_without_spaces():
+    instance = Instance.locate("So, the U.S. sent a vast fleet, then left.", "vast", "en")
+    assert instance.around(2).sentence == "sent a vast fleet,"
+    window = Instance.locate(f"{'x' * 3000} vast {'é.' * 1000}", "vast", "en").around(5)
+    assert len(window.sentence) < 300
+    assert window.sentence[window.start : window.end] == "vast"
