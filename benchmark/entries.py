@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Self
 
 from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.metrics import (
-    MAX_CANDIDATES,
     METRICS,
     Words,
     instance_scores,
     mean_scores,
-    ranked_words,
+    scored_words,
 )
 from lexboard.benchmark.records import Record
 
@@ -52,6 +51,6 @@ class Entry:
     def scored(
         cls, record: Record, gold: Gold, rows: Sequence[Words], pools: Sequence[Words]
     ) -> Self:
-        words = [row[:MAX_CANDIDATES] for row in map(ranked_words, rows, gold.targets)]
+        words = list(map(scored_words, rows, gold.targets))
         scores = instance_scores(words, gold.votes, gold.targets)
         return cls(record, gold.keep_usable(mean_scores(scores)), Predictions(words, pools, scores))

@@ -14,7 +14,7 @@ from lexboard.systems.cache import Cache
 from lexboard.systems.contract import Training
 from lexboard.systems.errors import unknown
 from lexboard.systems.fusion import FusionFeatures
-from lexboard.systems.fusion.weights import Weights
+from lexboard.systems.fusion.weights import Weights, linear_score
 from lexboard.systems.instances import sentence_key
 from lexboard.systems.lexicons.forms import WordForms
 from lexboard.systems.predictor import Predictor
@@ -49,10 +49,7 @@ class Labelled:
 
     def accuracy(self, weights: dict[str, float]) -> float:
         """The share of instances whose best candidate has a vote."""
-
-        def score(candidate: Candidate) -> float:
-            return sum(weights.get(name, 0) * value for name, value in candidate.scores.items())
-
+        score = partial(linear_score, weights)
         pairs = zip(self.rows, self.votes, strict=True)
         return sum(bool(r and v[r.index(max(r, key=score))]) for r, v in pairs) / len(self.rows)
 

@@ -42,6 +42,11 @@ def ranked_words(candidates: Iterable[str], target: str) -> list[str]:
     return list(words)
 
 
+def scored_words(candidates: Iterable[str], target: str) -> list[str]:
+    """The ranked words that the metrics look at."""
+    return ranked_words(candidates, target)[:MAX_CANDIDATES]
+
+
 def votes(answers: Iterable[str], target: str) -> Counter[str]:
     """How many people gave each answer other than the target."""
     counts = Counter(map(str.strip, answers))
@@ -59,7 +64,7 @@ def instance_scores(
     votes_by_rank = np.zeros((len(targets), MAX_CANDIDATES))
     sizes = np.ones((len(targets), 3))
     for row, (candidates, gold, target) in enumerate(zip(predictions, golds, targets, strict=True)):
-        words = ranked_words(candidates, target)[:MAX_CANDIDATES]
+        words = scored_words(candidates, target)
         if words and gold:
             votes_by_rank[row, : len(words)] = [gold.get(word, 0) for word in words]
             sizes[row] = len(words), len(gold), max(gold.values())

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lexboard.benchmark.gold import Example, Gold
-from lexboard.benchmark.metrics import MAX_CANDIDATES, ranked_words
+from lexboard.benchmark.metrics import ranked_words, scored_words
 from lexboard.benchmark.records import Record
 from lexboard.systems import Candidate, InputError
 from lexboard.systems.files import write_text
@@ -112,7 +112,7 @@ class ResultsFolder:
 
 def _word_lists(row: Sequence[Candidate], target: str) -> tuple[list[str], list[str]]:
     """The words that are scored, and the pool's others."""
-    scored = ranked_words((c.word for c in row if c.offered), target)[:MAX_CANDIDATES]
+    scored = scored_words((c.word for c in row if c.offered), target)
     return scored, [w for w in ranked_words((c.word for c in row), target) if w not in scored]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from lexboard.benchmark.datasets import DATASETS, load_gold
 from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.matching import Matching, match_rows
-from lexboard.benchmark.metrics import MAX_CANDIDATES, ranked_words
+from lexboard.benchmark.metrics import MAX_CANDIDATES, ranked_words, scored_words
 from lexboard.benchmark.reading import Row, read_rows
 from lexboard.systems import InputError, UnavailableError
 
@@ -41,7 +41,7 @@ class FileScore:
             if (text := "".join((*words, *example.answers))) != text.lower():
                 answers = ranked_words(example.answers, example.target)
                 folded = {answer.casefold() for answer in answers}
-                scored = ranked_words(words, example.target)[:MAX_CANDIDATES]
+                scored = scored_words(words, example.target)
                 count += sum(w not in answers and w.casefold() in folded for w in scored)
         return count
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from lexboard.systems.contract import Submission, Training
 from lexboard.systems.fusion import dictionaries
 from lexboard.systems.fusion.features import Features
-from lexboard.systems.fusion.weights import SHIPPED, Weights
+from lexboard.systems.fusion.weights import SHIPPED, Weights, linear_score
 from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.models.catalogue import STRONGEST_ENCODER, STRONGEST_MASKED
 from lexboard.systems.models.choice import Model
@@ -58,6 +58,5 @@ class Fusion(FusionFeatures):
         ]
 
     def _scored(self, candidate: Candidate) -> Candidate:
-        features = candidate.scores
-        score = sum(self._weights.get(name, 0.0) * value for name, value in features.items())
-        return Candidate(candidate.word, candidate.sources, {"score": score, **features})
+        score = linear_score(self._weights, candidate)
+        return Candidate(candidate.word, candidate.sources, {"score": score, **candidate.scores})

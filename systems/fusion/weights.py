@@ -8,8 +8,14 @@ from typing import Self
 from lexboard.systems.contract import Training
 from lexboard.systems.errors import InputError
 from lexboard.systems.files import write_text
+from lexboard.systems.instances import Candidate
 
 SHIPPED = Path(__file__).parent / "data/weights.json"
+
+
+def linear_score(weights: dict[str, float], candidate: Candidate) -> float:
+    """The weighted sum of a candidate's features."""
+    return sum(weights.get(name, 0.0) * value for name, value in candidate.scores.items())
 
 
 @dataclass(frozen=True)
