@@ -1,4 +1,4 @@
-"""From stored results to a static site and exports. Nothing here loads a model."""
+"""From stored results to a static site and exports. Only `run` leads to loading a model."""
 
 from lexboard.benchmark.submissions import Details
 from lexboard.leaderboard.comparison import compare
