@@ -35,7 +35,7 @@ def run_systems(options: RunOptions, reporter: Reporter | None = None) -> Iterat
     reporter = reporter or Reporter()
     execution = options.execution
     jobs = plan(options, reporter.note)
-    reporter.note(f"Running on {execution.hardware}, in {execution.precision}.")
+    reporter.note(f"Running on {execution.hardware}, in {execution.dtype}.")
     results = ResultsFolder(options.out)
     results.create()
     with (

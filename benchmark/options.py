@@ -33,6 +33,7 @@ class RunOptions:
     device: str = "auto"
     backend: str = "tuned"
     models: str = "paper"
+    precision: str = "auto"
     settings: Mapping[str, object] = field(default_factory=dict)
     plugins: Sequence[Path | str] = ()
     cache: bool = True
@@ -40,7 +41,8 @@ class RunOptions:
 
     @property
     def execution(self) -> Execution:
-        return Execution(self.backend, self.device, self.fast or self.quick, self.models)
+        fast = self.fast or self.quick
+        return Execution(self.backend, self.device, fast, self.models, self.precision)
 
 
 @dataclass(frozen=True)

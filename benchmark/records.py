@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
@@ -12,6 +12,7 @@ from lexboard.benchmark.datasets import DATASETS, load_gold
 from lexboard.benchmark.gold import Gold
 from lexboard.systems import Model
 from lexboard.systems.contract import Training
+from lexboard.systems.execution import PRECISIONS
 from lexboard.systems.fingerprints import code_digest, digest
 from lexboard.systems.instances import sentence_key
 from lexboard.systems.predictor import Prediction, Predictor
@@ -82,7 +83,7 @@ def describe_run(
     changed = [f"{name}={shown(name, value)}" for name, value in sorted(changes.items())]
     numerics = {
         "backend": execution.backend,
-        "precision": execution.precision,
+        "precision": execution.dtype,
         "device": execution.torch_device.partition(":")[0],
         "fast": "yes" if execution.fast else "no",
     }
@@ -98,6 +99,7 @@ def describe_run(
         "fast": execution.fast,
         "stand-in": any(model.stand_in for model in predictor.models.values()),
         "minicons": execution.backend == "minicons",
+        execution.dtype: execution.dtype != replace(execution, precision="auto").dtype,
     }
     variant = [flag for flag, is_set in flags.items() if is_set]
     pinned = {name: model for name, model in predictor.models.items() if model.is_local}
@@ -146,6 +148,7 @@ _FLAG_OPTIONS = {
     "fast": ["--fast"],
     "stand-in": ["--models", "multilingual"],
     "minicons": ["--backend", "minicons"],
+    **{name: ["--precision", name] for name in PRECISIONS},
 }
 
 

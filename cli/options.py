@@ -36,6 +36,9 @@ Assignments = Annotated[
 Fast = Annotated[
     bool, Option("--fast", help="Reduced precision, and PLL over a window around the target.")
 ]
+Precision = Annotated[
+    str, Option(metavar="TYPE", help="auto (float32, or less with --fast), float32 or bfloat16.")
+]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 Models = Annotated[
     str,

@@ -32,6 +32,7 @@ def run(
     ] = None,
     fast: options.Fast = False,
     quick: Annotated[bool, Option("--quick", help="Try things out: --fast --limit 30.")] = False,
+    precision: options.Precision = "auto",
     device: options.Device = "auto",
     backend: Annotated[
         str, Option(metavar="NAME", help="tuned, or minicons for the reference.")
@@ -54,6 +55,7 @@ def run(
         limit=limit,
         fast=fast,
         quick=quick,
+        precision=precision,
         device=device,
         backend=backend,
         models=models,

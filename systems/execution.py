@@ -8,6 +8,7 @@ from lexboard.systems.errors import InputError, unknown
 
 BACKENDS = ("tuned", "minicons")
 MODEL_SETS = ("paper", "multilingual")
+PRECISIONS = ("auto", "float32", "bfloat16")
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,17 @@ class Execution:
     device: str = "auto"
     fast: bool = False
     models: str = "paper"
+    precision: str = "auto"
 
     def __post_init__(self) -> None:
         if self.backend not in BACKENDS:
             raise unknown("back end", self.backend, BACKENDS)
         if self.models not in MODEL_SETS:
             raise unknown("model set", self.models, MODEL_SETS)
+        if self.precision not in PRECISIONS:
+            raise unknown("precision", self.precision, PRECISIONS)
+        if self.backend == "minicons" and self.precision not in ("auto", "float32"):
+            raise InputError("The minicons back end computes in float32 only.")
 
     @cached_property
     def torch_device(self) -> str:
@@ -40,10 +46,12 @@ class Execution:
         return device
 
     @cached_property
-    def precision(self) -> str:
+    def dtype(self) -> str:
         """The type of the matrix products: reduced only where the hardware gains from it."""
         import torch
 
+        if self.precision != "auto":
+            return self.precision
         if not self.fast or self.backend == "minicons":
             return "float32"
         if self.torch_device.startswith("cuda"):
@@ -56,7 +64,7 @@ class Execution:
     @property
     def numerics(self) -> str:
         """All of these options that can change a model's output."""
-        return f"{self.backend} {self.precision} {self.torch_device.partition(':')[0]}"
+        return f"{self.backend} {self.dtype} {self.torch_device.partition(':')[0]}"
 
     @cached_property
     def hardware(self) -> str:

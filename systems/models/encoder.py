@@ -19,7 +19,7 @@ class SentenceEncoder(LanguageModel):
 
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
-        accelerate(self.network, execution.precision)
+        accelerate(self.network, execution.dtype)
         self._known: dict[str, torch.Tensor] = {}
 
     def embed(self, texts: Sequence[str]) -> list[torch.Tensor]:

@@ -59,7 +59,7 @@ class TunedCausal(CausalModel):
 
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
-        accelerate(self.network, execution.precision)
+        accelerate(self.network, execution.dtype)
         self._sharing = position_wise_layers(self.network.base_model)
         if not _same(self._probe(self._sharing), self._probe([])):
             self._sharing = []
@@ -101,7 +101,7 @@ class TunedMasked(MaskedModel):
 
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
-        accelerate(self.network, execution.precision)
+        accelerate(self.network, execution.dtype)
         self._front: list[nn.Module] = []
         self._tail: list[nn.Module] = []
         layers = position_wise_layers(self.network.base_model)
