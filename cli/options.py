@@ -37,7 +37,7 @@ Fast = Annotated[
     bool, Option("--fast", help="Reduced precision, and PLL over a window around the target.")
 ]
 Precision = Annotated[
-    str, Option(metavar="TYPE", help="auto (float32, or less with --fast), float32 or bfloat16.")
+    str, Option(metavar="TYPE", help="float32, bfloat16 or int8. auto is float32 unless --fast.")
 ]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 Models = Annotated[

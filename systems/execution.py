@@ -8,7 +8,7 @@ from lexboard.systems.errors import InputError, unknown
 
 BACKENDS = ("tuned", "minicons")
 MODEL_SETS = ("paper", "multilingual")
-PRECISIONS = ("auto", "float32", "bfloat16")
+PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 
 
 @dataclass(frozen=True)
@@ -50,16 +50,17 @@ class Execution:
         """The type of the matrix products: reduced only where the hardware gains from it."""
         import torch
 
+        if self.precision == "int8" and self.torch_device != "cpu":
+            raise InputError("int8 runs on a CPU only. Use --precision bfloat16, or --device cpu.")
         if self.precision != "auto":
             return self.precision
-        if not self.fast or self.backend == "minicons":
+        if not self.fast or self.backend == "minicons" or self.torch_device == "mps":
             return "float32"
-        if self.torch_device.startswith("cuda"):
-            gains = torch.cuda.get_device_capability(self.torch_device) >= (8, 0)
-        else:
-            cpu = torch.cpu.get_capabilities()
-            gains = self.torch_device == "cpu" and any(map(cpu.get, ("avx512_bf16", "amx_bf16")))
-        return "bfloat16" if gains else "float32"
+        if self.torch_device == "cpu":
+            # Without these instructions torch multiplies integers in a plain loop.
+            return "int8" if torch.cpu.get_capabilities().get("avx512_vnni") else "float32"
+        is_recent = torch.cuda.get_device_capability(self.torch_device) >= (8, 0)
+        return "bfloat16" if is_recent else "float32"
 
     @property
     def numerics(self) -> str:

@@ -8,12 +8,11 @@ from itertools import chain
 
 from lexboard.systems.instances import Instance
 from lexboard.systems.lexicons import omw, thesaurus
-from lexboard.systems.lexicons.forms import WordForms
 from lexboard.systems.lexicons.ppdb import PPDB, Paraphrases
 from lexboard.systems.lexicons.wordnet import WORDNET, Synset, WordNet
 from lexboard.systems.parts.english import SPACY_PIPELINE, Analysis, analyse
 from lexboard.systems.parts.romance import Inflector
-from lexboard.systems.parts.words import zipf
+from lexboard.systems.parts.words import word_forms, zipf
 from lexboard.systems.resources import Resource
 from lexboard.systems.runtime import Runtime
 
@@ -37,7 +36,7 @@ class Lookup:
 class Dictionaries(ABC):
     def __init__(self, runtime: Runtime, lang: str) -> None:
         self._runtime, self.lang = runtime, lang
-        self._forms = WordForms(lang)
+        self._forms = word_forms(runtime, lang)
         self.lemma = lru_cache(maxsize=100_000)(self._forms.lemma)
 
     def zipf(self, text: str) -> float:

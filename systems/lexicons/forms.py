@@ -14,6 +14,10 @@ class WordForms(Lexicon):
         """A word's lemma, or the word itself if the dictionary lacks it."""
         return str(next(iter(self.entries(f"lemma of {word.lower()}")), word.lower()))
 
+    def has(self, word: str) -> bool:
+        """Whether the dictionary lists a lower-case word, in any case."""
+        return bool(self.entries(f"lemma of {word}") or self.entries(f"other {word}"))
+
     def forms(self, lemma: str) -> list[str]:
         """The lemma and its other forms."""
         # Thesauri list participles as adjectives, whose forms the dictionary has under the verb.
@@ -21,11 +25,16 @@ class WordForms(Lexicon):
         return list(dict.fromkeys([lemma, *self.entries(lemma), *kin]))
 
     def parse(self) -> dict[str, list[str]]:
-        from simplemma.strategies import DefaultDictionaryFactory
+        from simplemma.strategies.dictionaries import dictionary_factory
 
-        entries = defaultdict(list)
-        for form, lemma in DefaultDictionaryFactory().get_dictionary(self.lang).items():
+        entries: defaultdict[str, list[str]] = defaultdict(list)
+        if self.lang not in dictionary_factory.SUPPORTED_LANGUAGES:
+            return entries
+        dictionary = dictionary_factory.DefaultDictionaryFactory().get_dictionary(self.lang)
+        for form, lemma in dictionary.items():
             if form != lemma and form.islower():
                 entries[lemma.lower()].append(form)
                 entries[f"lemma of {form}"].append(lemma.lower())
+            else:
+                entries[f"other {form.lower()}"].append(form)
         return entries

@@ -20,7 +20,7 @@ class ChatModel(LanguageModel):
             raise LexboardError(
                 f"The model {model} has no chat template. Choose an instruction model."
             )
-        accelerate(self.network, execution.dtype)
+        accelerate(self.network, self.tokenizer, execution.dtype)
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
         ends = self.network.generation_config.eos_token_id or self.tokenizer.eos_token_id
         self._ends = ends if isinstance(ends, list) else [ends]

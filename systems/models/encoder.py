@@ -8,8 +8,8 @@ from lexboard.systems.execution import Execution
 from lexboard.systems.instances import Instance
 from lexboard.systems.models.choice import Model
 from lexboard.systems.models.interface import LanguageModel
-from lexboard.systems.models.kernels import accelerate, batch_tokens
-from lexboard.systems.models.tokens import Tokens, in_batches, padded
+from lexboard.systems.models.kernels import accelerate
+from lexboard.systems.models.tokens import Tokens, padded
 
 _REMEMBERED_WORDS = 20_000
 
@@ -19,7 +19,7 @@ class SentenceEncoder(LanguageModel):
 
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
-        accelerate(self.network, execution.dtype)
+        accelerate(self.network, self.tokenizer, execution.dtype)
         self._known: dict[str, torch.Tensor] = {}
 
     def embed(self, texts: Sequence[str]) -> list[torch.Tensor]:
@@ -48,4 +48,4 @@ class SentenceEncoder(LanguageModel):
                 sums = [rows[: len(tokens.ids)].sum(0), rows[list(tokens.read)].sum(0)]
                 yield torch.nn.functional.normalize(torch.stack(sums), dim=-1)
 
-        return in_batches(sequences, batch_tokens(self.device), forward)
+        return self.batcher.map(forward, sequences)

@@ -12,9 +12,10 @@ import torch
 from lexboard.systems.errors import InputError, LexboardError
 from lexboard.systems.execution import Execution
 from lexboard.systems.instances import Instance, Pool
+from lexboard.systems.models.batching import Batcher, Result
 from lexboard.systems.models.choice import Model
 from lexboard.systems.models.loading import load_pretrained
-from lexboard.systems.models.tokens import Result, Tokens
+from lexboard.systems.models.tokens import Tokens
 
 #: Tokens kept free for special tokens, and for a candidate that is longer than its target.
 _HEADROOM = 48
@@ -36,6 +37,7 @@ class LanguageModel:
         positions = getattr(self.network.config, "max_position_embeddings", _MAX_TOKENS)
         limit = min(positions, self.tokenizer.model_max_length, _MAX_TOKENS)
         self.room: int = max(limit - _HEADROOM, limit // 2)
+        self.batcher = Batcher.suiting(self.device, self.network.config.hidden_size)
 
     def encode(self, instances: Sequence[Instance], after: Sequence[str] = ()) -> list[Tokens]:
         """Each sentence's tokens, read at the target's pieces; with `after`, as a pair's second."""

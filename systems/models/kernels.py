@@ -7,14 +7,8 @@ from torch import nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
-#: On a CPU, larger batches are slower: the allocator maps their memory afresh each time.
-_CPU_BATCH_TOKENS = 640
-_GPU_BATCH_TOKENS = 8192
-
-
-def batch_tokens(device: str) -> int:
-    """The size of batch at which a device is fastest."""
-    return _CPU_BATCH_TOKENS if device == "cpu" else _GPU_BATCH_TOKENS
+from lexboard.systems.models.batching import CPU_TOKENS
+from lexboard.systems.models.int8 import Int8Linear, sample_inputs
 
 
 class FastLinear(nn.Module):
@@ -30,7 +24,7 @@ class FastLinear(nn.Module):
         self.weight = weight.detach().to(dtype).contiguous()
         self.bias = None if bias is None else bias.detach().to(dtype, copy=True)
         if self.packed:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, _CPU_BATCH_TOKENS)
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, CPU_TOKENS)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         cast = inputs.to(self.weight.dtype)
@@ -46,21 +40,25 @@ def _has_onednn() -> bool:
     return bool(torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2"))
 
 
-def accelerate(network: Any, precision: str) -> None:
+def accelerate(network: Any, tokenizer: Any, dtype: str) -> None:
     """Swap a network's layers for faster equals.
 
-    The head stays float32: bfloat16 has three digits, and GPT-2's logits lie near -100.
+    The head is never bfloat16, which has three digits: GPT-2's logits lie near -100.
     """
     # Freeing a block this large raises glibc's thresholds (see mallopt(3)), so that it reuses the
     # memory of each batch instead of mapping it again.
     torch.empty(31 * 2**20, dtype=torch.uint8)
-    body = set(network.base_model.modules())
-    for parent in list(network.modules()):
-        dtype = getattr(torch, precision) if parent in body else torch.float32
-        for name, layer in list(parent.named_children()):
-            if type(layer) is nn.Linear:
-                setattr(parent, name, FastLinear(layer.weight, layer.bias, dtype))
-            elif type(layer) is Conv1D:
-                setattr(parent, name, FastLinear(layer.weight.T, layer.bias, dtype))
-            elif type(layer) is NewGELUActivation:
-                setattr(parent, name, nn.GELU(approximate="tanh"))
+    linear = [name for name, layer in network.named_modules() if type(layer) in (nn.Linear, Conv1D)]
+    samples = sample_inputs(network, tokenizer, linear) if dtype == "int8" else {}
+    body = {id(layer) for layer in network.base_model.modules()}
+    for name in linear:
+        layer = network.get_submodule(name)
+        weight = layer.weight.T if type(layer) is Conv1D else layer.weight
+        if name in samples:
+            network.set_submodule(name, Int8Linear(weight, layer.bias, samples.pop(name)))
+        else:
+            kind = torch.bfloat16 if dtype == "bfloat16" and id(layer) in body else torch.float32
+            network.set_submodule(name, FastLinear(weight, layer.bias, kind))
+    for name, layer in list(network.named_modules()):
+        if type(layer) is NewGELUActivation:
+            network.set_submodule(name, nn.GELU(approximate="tanh"))

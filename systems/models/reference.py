@@ -7,18 +7,22 @@ from minicons import cwe, scorer
 
 from lexboard.systems.execution import Execution
 from lexboard.systems.instances import Instance
+from lexboard.systems.models.batching import Batcher, Result
 from lexboard.systems.models.choice import Model
-from lexboard.systems.models.interface import CausalModel, MaskedModel
+from lexboard.systems.models.interface import CausalModel, LanguageModel, MaskedModel
 from lexboard.systems.models.loading import hub_options
-from lexboard.systems.models.tokens import Result, Tokens, in_batches, padded
+from lexboard.systems.models.tokens import Tokens, padded
 
 #: minicons keeps the logits of every position. This many take 400 MB.
-_MAX_LOGITS = 100_000_000
-_MAX_BATCH_TOKENS = 1280
+_MAX_CPU_LOGITS = 100_000_000
+_MAX_CPU_TOKENS = 1280
 
 
-def _batch_tokens(vocabulary: int) -> int:
-    return min(_MAX_LOGITS // vocabulary, _MAX_BATCH_TOKENS)
+def _batcher(model: LanguageModel, logits_per_token: int) -> Batcher:
+    """The size of batch at which minicons is quickest."""
+    if model.device == "cpu":
+        return Batcher(min(_MAX_CPU_LOGITS // logits_per_token, _MAX_CPU_TOKENS))
+    return Batcher.suiting(model.device, model.network.config.hidden_size, 3 * logits_per_token)
 
 
 class MiniconsCausal(CausalModel):
@@ -26,6 +30,7 @@ class MiniconsCausal(CausalModel):
         super().__init__(model, execution)
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
         self._scorer = scorer.IncrementalLMScorer(self.network, self.device, self.tokenizer)
+        self.batcher = _batcher(self, len(self.tokenizer))
 
     def log_probability(self, sentences: Sequence[str]) -> list[float]:
         def forward(batch: list[int]) -> list[float]:
@@ -33,7 +38,7 @@ class MiniconsCausal(CausalModel):
             return list(self._scorer.sequence_score(texts, reduction=lambda x: x.sum().item()))
 
         sequences = [Tokens(tuple(self.tokenizer.encode(text))) for text in sentences]
-        return in_batches(sequences, _batch_tokens(len(self.tokenizer)), forward)
+        return self.batcher.map(forward, sequences)
 
 
 class MiniconsMasked(MaskedModel):
@@ -44,7 +49,7 @@ class MiniconsMasked(MaskedModel):
         self._scorer = scorer.MaskedLMScorer(self.network, self.device, self.tokenizer)
         self._cwe = cwe.CWE(model.name, self.device, dtype=torch.float32, **hub_options(model))
         self._cwe.tokenizer = self.tokenizer
-        self._budget = _batch_tokens(len(self.tokenizer))
+        self.batcher = _batcher(self, len(self.tokenizer))
 
     def predict(
         self, sequences: Sequence[Tokens], reader: Callable[[int, torch.Tensor], Result]
@@ -54,7 +59,7 @@ class MiniconsMasked(MaskedModel):
             for index, logits in zip(batch, self.network(**inputs).logits, strict=True):
                 yield reader(index, logits[list(sequences[index].read)])
 
-        return in_batches(sequences, self._budget, forward)
+        return self.batcher.map(forward, sequences)
 
     def pseudo_log_likelihood(
         self, instances: Sequence[Instance], window: int | None
@@ -67,7 +72,7 @@ class MiniconsMasked(MaskedModel):
                 targets_start=[tokens.read[0] - reach],
                 targets_end=[tokens.read[-1] + 1 + reach],
             )
-            rows = max(self._budget // len(tokens.ids), 1)
+            rows = max(self.batcher.budget // len(tokens.ids), 1)
             parts = zip(*(tensor.split(rows) for tensor in copies), strict=True)
             totals.append(sum(sum(self._scorer.compute_stats([part])[0]) for part in parts))
         return totals
@@ -81,4 +86,4 @@ class MiniconsMasked(MaskedModel):
                 yield state[list(sequences[index].read)].mean(0)
 
         sequences = self.encode(instances)
-        return torch.stack(in_batches(sequences, _MAX_BATCH_TOKENS, forward))
+        return torch.stack(_batcher(self, 1).map(forward, sequences))

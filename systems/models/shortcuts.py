@@ -12,6 +12,7 @@ from typing import Any, Self
 import torch
 from torch import nn
 
+from lexboard.systems.models.int8 import Int8Linear
 from lexboard.systems.models.kernels import FastLinear
 from lexboard.systems.models.tokens import Tokens, read_positions
 
@@ -102,7 +103,8 @@ def position_wise_layers(module: nn.Module) -> list[nn.Module]:
     """A network's linear layers in order, with each plain feed-forward block taken as one."""
     layers: list[nn.Module] = []
     for name, child in module.named_children():
-        if isinstance(child, FastLinear) or (name == "mlp" and type(child).__name__[-3:] == "MLP"):
+        is_feed_forward = name == "mlp" and type(child).__name__.endswith("MLP")
+        if is_feed_forward or isinstance(child, FastLinear | Int8Linear):
             layers.append(child)
         elif name != "pooler":
             layers += position_wise_layers(child)

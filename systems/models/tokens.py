@@ -1,12 +1,10 @@
-"""Token sequences, and putting them into batches."""
+"""Token sequences, and padding them into a batch."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeVar
+from typing import Self
 
 import torch
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -30,34 +28,6 @@ class Tokens:
         first, after = self.read[0], self.read[-1] + 1
         ids = (*self.ids[:first], *masks, *self.ids[after:])
         return replace(self, ids=ids, read=tuple(range(first, first + len(masks))))
-
-
-def in_batches(
-    sequences: Sequence[Tokens],
-    budget: int,
-    forward: Callable[[list[int]], Iterable[Result]],
-    key: Callable[[tuple[int, ...]], Any] = len,
-) -> list[Result]:
-    """What `forward` gives for each sequence, called with batches of their indices.
-
-    Sequences are batched in the order of `key`, up to `budget` tokens with padding. A batch
-    ends early rather than be padded by more than an eighth of that for one sequence's sake.
-    """
-    batches: list[list[int]] = []
-    width = 0
-    for index in sorted(range(len(sequences)), key=lambda index: key(sequences[index].ids)):
-        length = len(sequences[index].ids)
-        rows = len(batches[-1]) if batches else 0
-        is_full = max(width, length) * (rows + 1) > budget
-        if not batches or is_full or (length - width) * rows > budget // 8:
-            batches.append([])
-            width = 0
-        batches[-1].append(index)
-        width = max(width, length)
-    results = {
-        i: value for batch in batches for i, value in zip(batch, forward(batch), strict=True)
-    }
-    return [results[index] for index in range(len(sequences))]
 
 
 def padded(sequences: Sequence[Tokens], pad: int, device: str) -> dict[str, torch.Tensor]:

@@ -15,16 +15,17 @@ from torch import nn
 
 from lexboard.systems.execution import Execution
 from lexboard.systems.instances import Instance
+from lexboard.systems.models.batching import Batcher, Result
 from lexboard.systems.models.choice import Model
 from lexboard.systems.models.interface import CausalModel, MaskedModel
-from lexboard.systems.models.kernels import accelerate, batch_tokens
+from lexboard.systems.models.kernels import accelerate
 from lexboard.systems.models.shortcuts import (
     Rows,
     computing_only,
     head_only_at,
     position_wise_layers,
 )
-from lexboard.systems.models.tokens import Result, Tokens, in_batches, padded
+from lexboard.systems.models.tokens import Tokens, padded
 
 #: Bounds the logits of one batch, which are 4 bytes each.
 _MAX_LOGITS = 120_000_000
@@ -59,11 +60,15 @@ class TunedCausal(CausalModel):
 
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
-        accelerate(self.network, execution.dtype)
+        accelerate(self.network, self.tokenizer, execution.dtype)
         self._sharing = position_wise_layers(self.network.base_model)
         if not _same(self._probe(self._sharing), self._probe([])):
             self._sharing = []
-        self._budget = min(3 * batch_tokens(self.device), _MAX_LOGITS // len(self.tokenizer))
+        vocabulary = len(self.tokenizer)
+        self.batcher = Batcher.suiting(self.device, self.network.config.hidden_size, vocabulary)
+        if self.device == "cpu":
+            # Shared prefixes leave far fewer rows to compute than the batch has tokens.
+            self.batcher.budget = min(3 * self.batcher.budget, _MAX_LOGITS // vocabulary)
 
     def _probe(self, layers: list[nn.Module]) -> torch.Tensor:
         return self._logits(_PROBE, Rows.with_distinct_prefixes(_PROBE, self.device), layers)
@@ -89,7 +94,7 @@ class TunedCausal(CausalModel):
         tokenized = [tuple(self.tokenizer.encode(sentence)) for sentence in sentences]
         encoded = [ids for ids in tokenized if len(ids) > 1]
         contexts = [Tokens(ids[:-1]) for ids in encoded]
-        totals = iter(in_batches(contexts, self._budget, forward, key=tuple))
+        totals = iter(self.batcher.map(forward, contexts, key=tuple))
         return [next(totals) if len(ids) > 1 else 0.0 for ids in tokenized]
 
 
@@ -101,16 +106,17 @@ class TunedMasked(MaskedModel):
 
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
-        accelerate(self.network, execution.dtype)
+        accelerate(self.network, self.tokenizer, execution.dtype)
         self._front: list[nn.Module] = []
         self._tail: list[nn.Module] = []
         layers = position_wise_layers(self.network.base_model)
-        expected = self._states(_PROBE, -1)
+        last = self.network.config.num_hidden_layers
+        expected = self._states(_PROBE, last)
         trials = ((self._front, layers[:_FRONT_LAYERS]), (self._tail, layers[-_TAIL_LAYERS:]))
         for narrowed, candidates in trials:
             for layer in candidates:
                 narrowed.append(layer)
-                if not _same(self._states(_PROBE, -1), expected):
+                if not _same(self._states(_PROBE, last), expected):
                     narrowed.pop()
 
     @contextmanager
@@ -127,8 +133,10 @@ class TunedMasked(MaskedModel):
     def _states(self, batch: list[Tokens], layer: int) -> torch.Tensor:
         with self._shortcuts(batch) as read:
             inputs = padded(batch, self.pad, self.device)
-            output = self.network.base_model(**inputs, output_hidden_states=True)
-            return read.pick(output.hidden_states[layer])[0]
+            is_last = layer == self.network.config.num_hidden_layers
+            output = self.network.base_model(**inputs, output_hidden_states=not is_last)
+            states = output.last_hidden_state if is_last else output.hidden_states[layer]
+            return read.pick(states)[0]
 
     def _logits(self, batch: list[Tokens]) -> torch.Tensor:
         with self._shortcuts(batch) as read, head_only_at(read, self.network.base_model):
@@ -145,7 +153,7 @@ class TunedMasked(MaskedModel):
             output = network([sequences[index] for index in batch])
             return map(reader, batch, output.split([len(sequences[i].read) for i in batch]))
 
-        return in_batches(sequences, batch_tokens(self.device), forward)
+        return self.batcher.map(forward, sequences)
 
     def predict(
         self, sequences: Sequence[Tokens], reader: Callable[[int, torch.Tensor], Result]

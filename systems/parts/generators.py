@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lexboard.systems.instances import Instance
 from lexboard.systems.models.choice import Model
-from lexboard.systems.parts.words import frequencies
+from lexboard.systems.parts.words import is_word
 from lexboard.systems.runtime import Runtime, Stage
 
 if TYPE_CHECKING:
@@ -27,10 +27,8 @@ class MaskFilling(Stage[Instance, dict[str, float]]):
 
     def compute(self, items: Sequence[Instance], runtime: Runtime) -> list[dict[str, float]]:
         def choose(instance: Instance, fillers: Iterable[tuple[str, float]]) -> dict[str, float]:
-            # A token that starts a word may be only its first piece ("acontec").
-            known = frequencies(runtime, instance.lang)
-            target = instance.target.lower()
-            words = (pair for pair in fillers if pair[0] != target and pair[0] in known)
+            target, lang = instance.target.lower(), instance.lang
+            words = (f for f in fillers if f[0] != target and is_word(runtime, f[0], lang))
             return dict(islice(words, self.count))
 
         model = runtime.masked(self.model)

@@ -1,7 +1,6 @@
 """Spanish and Portuguese inflection: choosing among a lemma's forms by the target's ending."""
 
-from lexboard.systems.lexicons.forms import WordForms
-from lexboard.systems.parts.words import frequencies
+from lexboard.systems.parts.words import frequencies, word_forms
 from lexboard.systems.runtime import Runtime
 
 _CONJUGATIONS = ("ar", "er", "ir")
@@ -29,7 +28,7 @@ class Inflector:
     """Puts lemmas into the form that a target has."""
 
     def __init__(self, runtime: Runtime, lang: str) -> None:
-        self.dictionary = WordForms(lang)
+        self.dictionary = word_forms(runtime, lang)
         self._frequencies = frequencies(runtime, lang)
         self._endings = [
             dict(zip(_CONJUGATIONS, row.split(), strict=True)) for row in _ENDINGS[lang]

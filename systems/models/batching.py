@@ -1,0 +1,72 @@
+"""Running sequences in batches of a size that suits the device."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+import torch
+
+from lexboard.systems.errors import LexboardError
+from lexboard.systems.models.tokens import Tokens
+
+Result = TypeVar("Result")
+
+#: On a CPU, larger batches are slower: the allocator maps their memory afresh each time.
+CPU_TOKENS = 640
+_MPS_TOKENS = 8192
+_MOST_CUDA_TOKENS = 32_768
+#: A layer's float32 states, feed-forward ones included, in multiples of the hidden size.
+_BYTES_PER_HIDDEN_UNIT = 4 * 32
+
+
+@dataclass
+class Batcher:
+    """Batches hold up to `budget` tokens with padding, and shrink if memory runs out."""
+
+    budget: int
+
+    @classmethod
+    def suiting(cls, device: str, hidden_size: int, logits_per_token: int = 0) -> Self:
+        """On CUDA, as many tokens as take half of the memory that is free."""
+        if not device.startswith("cuda"):
+            return cls(CPU_TOKENS if device == "cpu" else _MPS_TOKENS)
+        free, _ = torch.cuda.mem_get_info(device)
+        per_token = hidden_size * _BYTES_PER_HIDDEN_UNIT + 4 * logits_per_token
+        return cls(min(free // 2 // per_token, _MOST_CUDA_TOKENS))
+
+    def map(
+        self,
+        forward: Callable[[list[int]], Iterable[Result]],
+        sequences: Sequence[Tokens],
+        key: Callable[[tuple[int, ...]], Any] = len,
+    ) -> list[Result]:
+        """What `forward` gives for each sequence, called with indices in the order of `key`."""
+        order = sorted(range(len(sequences)), key=lambda index: key(sequences[index].ids))
+        lengths = [len(tokens.ids) for tokens in sequences]
+        results: dict[int, Result] = {}
+        while len(results) < len(order):
+            try:
+                for batch in self._batches(order[len(results) :], lengths):
+                    results |= dict(zip(batch, forward(batch), strict=True))
+            except torch.OutOfMemoryError as error:
+                if len(batch) == 1:
+                    raise LexboardError(
+                        "The device has no memory left for even one sentence. Free some, or use "
+                        "--device cpu."
+                    ) from error
+                self.budget = max(lengths[index] for index in batch) * len(batch) // 2
+        return [results[index] for index in range(len(order))]
+
+    def _batches(self, order: list[int], lengths: list[int]) -> Iterator[list[int]]:
+        """A batch ends early rather than be padded much for one sequence's sake."""
+        batch: list[int] = []
+        width = 0
+        for index in order:
+            length = lengths[index]
+            is_full = max(width, length) * (len(batch) + 1) > self.budget
+            if batch and (is_full or (length - width) * len(batch) > self.budget // 8):
+                yield batch
+                batch, width = [], 0
+            batch.append(index)
+            width = max(width, length)
+        yield batch
