@@ -1,5 +1,7 @@
 """Spanish and Portuguese inflection: choosing among a lemma's forms by the target's ending."""
 
+import re
+
 from lexboard.systems.parts.words import frequencies, word_forms
 from lexboard.systems.runtime import Runtime
 
@@ -15,13 +17,46 @@ _ENDINGS = {
     ],
     "pt": [
         *_PARTICIPLES,
-        *("a e e", "am em em", "e a a", "em am am", "ou eu iu", "ava ia ia", "avam iam iam"),
+        *("a e e", "a e i", "am em em", "e a a", "em am am", "ou eu iu", "ava ia ia", "avam iam iam"),
         *(
             f"a{end} e{end} i{end}"
             for end in ("r", "ndo", "mos", "ram", "rem", "rá", "rão", "ria", "riam", "sse", "ssem")
         ),
     ],
 }
+#: Common verbs whose forms look nothing like regular ones, as `regular:true`. A verb that starts
+#: with a hyphen also stands for its compounds.
+_IRREGULAR = {
+    "es": {
+        "ser": "se:es sen:son sió:fue sieron:fueron sía:era sían:eran",
+        "ir": "e:va en:van ió:fue ieron:fueron ía:iba ían:iban",
+        "dar": "dó:dio daron:dieron",
+        "estar": "esta:está estan:están estó:estuvo estaron:estuvieron",
+        "decir": "deció:dijo decieron:dijeron decido:dicho decida:dicha",
+        "-tener": "tenió:tuvo tenieron:tuvieron",
+        "-hacer": "hació:hizo hacido:hecho hacida:hecha hacidos:hechos hacidas:hechas",
+        "-poner": "ponió:puso ponido:puesto ponida:puesta ponidos:puestos ponidas:puestas",
+        "-ducir": "dució:dujo ducieron:dujeron",
+    },
+    "pt": {
+        "ser": "se:é sem:são seu:foi seram:foram sia:era siam:eram",
+        "ir": "e:vai em:vão iu:foi iram:foram",
+        "dar": "da:dá dam:dão dou:deu daram:deram",
+        "estar": "esta:está estam:estão estou:esteve estaram:estiveram",
+        "ter": "te:tem tem:têm teu:teve teram:tiveram tia:tinha tiam:tinham",
+        "dizer": "dize:diz dizeu:disse dizeram:disseram dizido:dito",
+        "-fazer": "faze:faz fazeu:fez fazeram:fizeram fazido:feito fazida:feita",
+        "-duzir": "duze:duz",
+    },
+}
+#: As a share of running text.
+_RAREST_VERB = 1e-7
+_REFLEXIVE = re.compile(r"(?<=[aei]r)-?se\b")
+
+
+def is_infinitive(lemma: str) -> bool:
+    """Whether a lemma, or a phrase's first word, ends as an infinitive does."""
+    return _REFLEXIVE.sub("", lemma).partition(" ")[0].endswith(_CONJUGATIONS)
 
 
 class Inflector:
@@ -30,17 +65,34 @@ class Inflector:
     def __init__(self, runtime: Runtime, lang: str) -> None:
         self.dictionary = word_forms(runtime, lang)
         self._frequencies = frequencies(runtime, lang)
+        self._irregular = _IRREGULAR[lang]
         self._endings = [
             dict(zip(_CONJUGATIONS, row.split(), strict=True)) for row in _ENDINGS[lang]
         ]
+
+    def lemmas(self, word: str) -> list[str]:
+        """All that a word could be a form of: itself, a noun or adjective, or a regular verb."""
+        singular = word.removesuffix("s")
+        nominal = [singular, *[singular[:-1] + "o"] * singular.endswith("a")]
+        stems = (
+            word.removesuffix(ending) + conjugation
+            for row in self._endings
+            for conjugation, ending in row.items()
+            if word.endswith(ending)
+        )
+        verbs = [verb for verb in stems if self._frequencies.get(verb, 0) > _RAREST_VERB]
+        return list(dict.fromkeys([word, self.dictionary.lemma(word), *nominal, *verbs]))
 
     def inflect(self, lemma: str, target: str, target_lemma: str) -> str:
         """The form of `lemma` that is to it what `target` is to `target_lemma`."""
         target = target.lower()
         if target == target_lemma:
             return lemma
-        head, space, rest = lemma.partition(" ")
+        # A finite verb's pronoun stands before it, and is the sentence's own.
+        head, space, rest = _REFLEXIVE.sub("", lemma).partition(" ")
         verb = self._regular_verb(head, target, target_lemma)
+        if verb and (irregular := self._irregular_verb(head, verb)):
+            return irregular + space + rest
         model, regular = verb or target, verb or _regular_nominal(head, target, target_lemma)
         # The dictionary gives each form one lemma, so "duras" is under "durar" and not "duro".
         forms = self.dictionary.forms(head) + [regular] * (regular in self._frequencies)
@@ -53,6 +105,15 @@ class Inflector:
             return shared_ending, self._frequencies.get(form, 0.0)
 
         return max(forms, key=likeness) + space + rest
+
+    def _irregular_verb(self, lemma: str, regular: str) -> str | None:
+        for verb, pairs in self._irregular.items():
+            prefix = lemma.removesuffix(verb[1:]) if verb.startswith("-") else ""
+            if lemma == prefix + verb.lstrip("-"):
+                forms = dict(pair.split(":") for pair in pairs.split())
+                form = forms.get(regular.removeprefix(prefix))
+                return form and prefix + form
+        return None
 
     def _regular_verb(self, lemma: str, target: str, target_lemma: str) -> str | None:
         """What a verb would be in the target's tense and person if it were regular."""
