@@ -14,6 +14,7 @@ from lexboard.benchmark.options import RunOptions
 from lexboard.benchmark.outcomes import Failure, Success
 from lexboard.benchmark.results import ResultsFolder
 from lexboard.benchmark.scoring import score_file
+from lexboard.benchmark.tracking import sync
 from lexboard.benchmark.ui import serve_ui
 
 # These libraries report their use unless they are told not to before they are imported.
@@ -35,4 +36,5 @@ __all__ = [
     "run_systems",
     "score_file",
     "serve_ui",
+    "sync",
 ]

@@ -86,7 +86,7 @@ def labelled_sets(
 ) -> tuple[list[Labelled], list[Labelled]]:
     """The training sets and the development sets. Their features are cached."""
     wholes = list(_load(options))
-    changes = assign([FusionFeatures], options.settings)[FusionFeatures]
+    changes = assign(FusionFeatures, options.settings)
     results = ResultsFolder(options.out)
     results.create()
     train: list[Labelled] = []
@@ -101,7 +101,7 @@ def labelled_sets(
             ):
                 gold = part_of(whole, split).sample(max(limit, 1))
                 if gold.examples:
-                    rows = predictor.predict(gold.instances(), partial(progress, gold)).rows
+                    rows = list(predictor.predict(gold.instances(), partial(progress, gold)).rows)
                     sets.append(Labelled(gold, rows, _votes(gold, rows)))
                 elif sets is train:
                     raise InputError(f"{whole.dataset} has too few rows to fit on.")

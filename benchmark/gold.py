@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from lexboard.benchmark.metrics import Words, compute_metrics, votes
+from lexboard.benchmark.metrics import Words, instance_scores, mean_scores, votes
 from lexboard.benchmark.reading import Row
 from lexboard.systems import InputError, Instance
 from lexboard.systems.fingerprints import digest
@@ -86,7 +86,7 @@ class Gold:
 
     def score(self, predictions: Sequence[Words]) -> dict[str, float]:
         """The metrics of one row of candidates per example."""
-        return self.keep_usable(compute_metrics(predictions, self.references, self.targets))
+        return self.keep_usable(mean_scores(instance_scores(predictions, self.votes, self.targets)))
 
     def sample(self, size: int | None) -> Self:
         """The examples with the lowest ids. Ids are hashes, so this is a fixed random sample."""

@@ -2,7 +2,8 @@
 
 import traceback
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
 from functools import partial
 
 from lexboard.benchmark.options import Job, RunOptions, plan
@@ -10,9 +11,10 @@ from lexboard.benchmark.outcomes import Failure, Outcome, Success
 from lexboard.benchmark.records import describe_run
 from lexboard.benchmark.results import ResultsFolder
 from lexboard.benchmark.tracking import Tracker
-from lexboard.systems import LexboardError, Runtime, UnavailableError
+from lexboard.systems import Execution, LexboardError, Runtime, UnavailableError
 from lexboard.systems.cache import Cache
-from lexboard.systems.predictor import Predictor
+from lexboard.systems.cluster import connect
+from lexboard.systems.predictor import Computing, Predictor
 
 _LONG_RUN_SECONDS = 1800
 
@@ -35,23 +37,34 @@ def run_systems(options: RunOptions, reporter: Reporter | None = None) -> Iterat
     reporter = reporter or Reporter()
     execution = options.execution
     jobs = plan(options, reporter.note)
-    reporter.note(f"Running on {execution.hardware}, in {execution.dtype}.")
+    if not (target := options.scheduler or options.workers):
+        reporter.note(_where(execution))
     results = ResultsFolder(options.out)
     results.create()
-    with (
-        closing(Cache(results.cache_path if options.cache else None)) as cache,
-        Tracker(results, " + ".join(dict.fromkeys(job.gold.name for job in jobs))) as tracker,
-    ):
-        runtime = Runtime(execution, cache)
-        _mention_fast(jobs, runtime, reporter)
+    with ExitStack() as stack:
+        cache = stack.enter_context(closing(Cache(results.cache_path if options.cache else None)))
+        computing = None
+        if target:
+            cluster = stack.enter_context(connect(target, cache, reporter.note))
+            execution, computing = cluster.settle(execution), cluster.compute
+            reporter.note(f"{_where(execution)} That is for each worker.")
+        name = " + ".join(dict.fromkeys(job.gold.name for job in jobs))
+        tracker = stack.enter_context(Tracker(results, name))
+        bench = _Bench(Runtime(execution, cache), computing, results, reporter)
+        if not target:
+            _mention_fast(jobs, bench.runtime, reporter)
         for job in jobs:
-            outcome = _attempt(job, runtime, results, reporter, options.quick)
+            outcome = bench.attempt(job, options.quick)
             tracker.log(outcome)
             reporter.finished(outcome)
             yield outcome
     if tracker.failure:
         reporter.finished(tracker.failure)
         yield tracker.failure
+
+
+def _where(execution: Execution) -> str:
+    return f"Running on {execution.hardware}, in {execution.dtype}."
 
 
 def _mention_fast(jobs: list[Job], runtime: Runtime, reporter: Reporter) -> None:
@@ -72,30 +85,38 @@ def _mention_fast(jobs: list[Job], runtime: Runtime, reporter: Reporter) -> None
                 return
 
 
-def _attempt(
-    job: Job, runtime: Runtime, results: ResultsFolder, reporter: Reporter, is_quick: bool
-) -> Outcome:
-    try:
-        return _run(job, runtime, results, reporter)
-    except LexboardError as error:
-        is_excused = is_quick and isinstance(error, UnavailableError)
-        return Failure(job.name, str(error), is_excused=is_excused)
-    except (Exception, SystemExit) as error:
-        return Failure(job.name, f"{type(error).__name__}: {error}", traceback.format_exc())
+@dataclass(frozen=True)
+class _Bench:
+    """Where the jobs of one invocation are computed, stored and reported."""
 
+    runtime: Runtime
+    computing: Computing | None
+    results: ResultsFolder
+    reporter: Reporter
 
-def _run(job: Job, runtime: Runtime, results: ResultsFolder, reporter: Reporter) -> Success:
-    gold = job.gold
-    predictor = Predictor(job.system, gold.lang, job.changes, runtime)
-    prediction = predictor.predict(job.instances, partial(reporter.progress, job))
-    run = results.store(
-        describe_run(predictor, job.changes, gold, prediction), gold, prediction.rows
-    )
-    if prediction.was_cached or not gold.has_answers:
-        return Success(run, gold.score(run.words))
-    from lexboard.benchmark.evaluate_metric import LexicalSimplification
+    def attempt(self, job: Job, is_quick: bool) -> Outcome:
+        try:
+            return self._run(job)
+        except LexboardError as error:
+            is_excused = is_quick and isinstance(error, UnavailableError)
+            return Failure(job.name, str(error), is_excused=is_excused)
+        except (Exception, SystemExit) as error:
+            return Failure(job.name, f"{type(error).__name__}: {error}", traceback.format_exc())
 
-    metrics = LexicalSimplification(keep_in_memory=True).compute(
-        predictions=run.words, references=job.dataset["substitutes"], targets=gold.targets
-    )
-    return Success(run, gold.keep_usable(metrics))
+    def _run(self, job: Job) -> Success:
+        gold, progress = job.gold, partial(self.reporter.progress, job)
+        predictor = Predictor(job.system, gold.lang, job.changes, self.runtime)
+        prediction = predictor.predict(job.instances, progress, self.computing)
+        record = describe_run(predictor, gold, prediction)
+        if prediction.was_cached:
+            record = self.results.as_first_stored(record, gold)
+        run = self.results.store(record, gold, prediction.rows)
+        if prediction.was_cached or not gold.has_answers:
+            return Success(run, gold.score(run.words), prediction.was_cached)
+        from lexboard.benchmark.evaluate_metric import LexicalSimplification
+
+        dataset = gold.to_dataset()
+        metrics = LexicalSimplification(keep_in_memory=True).compute(
+            predictions=run.words, references=dataset["substitutes"], targets=dataset["target"]
+        )
+        return Success(run, gold.keep_usable(metrics))

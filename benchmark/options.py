@@ -3,19 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lexboard.benchmark.datasets import DATASETS, load_gold
 from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.systems import Execution, InputError, Instance, Submission, UnavailableError
 from lexboard.systems.registry import find_systems
-from lexboard.systems.settings import Settings, assign, defaults
-
-if TYPE_CHECKING:
-    from datasets import Dataset
+from lexboard.systems.settings import Settings, defaults, shown, sweep
 
 QUICK_INSTANCES = 30
+MAX_WORKERS = 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +23,8 @@ class RunOptions:
     dataset: str | Path = "tsar2022"
     #: By default the dataset's first language.
     langs: Sequence[str] = ()
-    split: str = "test"
+    #: By default `test`, or for a sweep the development split.
+    split: str | None = None
     limit: int | None = None
     fast: bool = False
     quick: bool = False
@@ -34,10 +32,23 @@ class RunOptions:
     backend: str = "tuned"
     models: str = "paper"
     precision: str = "auto"
+    #: A list of values is a sweep.
     settings: Mapping[str, object] = field(default_factory=dict)
     plugins: Sequence[Path | str] = ()
     cache: bool = True
     out: Path | str = DEFAULT_FOLDER
+    #: The address of a Dask scheduler to compute on.
+    scheduler: str | None = None
+    #: How many worker processes to start on this machine, in its place.
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.scheduler and self.workers is not None:
+            raise InputError(
+                "Pass --scheduler to use a cluster or --workers to start one, not both."
+            )
+        if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
+            raise InputError(f"--workers takes a number from 1 to {MAX_WORKERS}.")
 
     @property
     def execution(self) -> Execution:
@@ -52,42 +63,65 @@ class Job:
     system: type[Submission]
     changes: Settings
     gold: Gold
-    dataset: "Dataset"
     instances: list[Instance]
+    #: What sets this job apart from the others of its sweep, such as `layer=8`.
+    swept: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
-        return f"{self.system.name} ({self.gold.lang})"
+        return f"{self.system.name} ({', '.join([self.gold.lang, *self.swept])})"
 
 
 def plan(options: RunOptions, note: Callable[[str], None]) -> list[Job]:
     """Check the options, load the data, and list the jobs with the cheapest first."""
     systems = find_systems(options.systems, options.plugins)
-    changes = assign(systems, options.settings)
-    for system in systems:
-        system.prepare(defaults(system) | changes[system])
+    sweeps = sweep(systems, options.settings)
+    for system, combinations in sweeps.items():
+        for changes in combinations:
+            system.prepare(defaults(system) | changes)
+    split = options.split or "test"
+    if not options.split and any(len(combinations) > 1 for combinations in sweeps.values()):
+        split = _development_split(options.dataset, note)
     jobs = []
-    for gold in _load_golds(options, note):
+    for gold in _load_golds(options, split, note):
         if gold.note:
             note(gold.note)
         able = [system for system in systems if system.supports(gold.lang)]
         if options.systems and len(able) < len(systems):
             unable = ", ".join(system.name for system in systems if system not in able)
             note(f"Not run in '{gold.lang}', which they do not support: {unable}.")
-        dataset = gold.to_dataset()
-        instances = [
-            Instance(
-                r["sentence"], r["sentence"][r["start"] : r["end"]], r["start"], r["end"], r["lang"]
-            )
-            for r in dataset.to_list()
+        instances = gold.instances()
+        jobs += [
+            Job(system, changes, gold, instances, _swept(changes, sweeps[system]))
+            for system in able
+            for changes in sweeps[system]
         ]
-        jobs += [Job(system, changes[system], gold, dataset, instances) for system in able]
     if not jobs:
         raise InputError("None of these systems supports these languages. See `lexboard systems`.")
     return sorted(jobs, key=lambda job: job.system.cost)
 
 
-def _load_golds(options: RunOptions, note: Callable[[str], None]) -> list[Gold]:
+def _swept(changes: Settings, combinations: list[Settings]) -> tuple[str, ...]:
+    return tuple(
+        f"{name}={shown(name, value)[:40]}"
+        for name, value in changes.items()
+        if any(other[name] != value for other in combinations)
+    )
+
+
+def _development_split(dataset: str | Path, note: Callable[[str], None]) -> str:
+    """Choosing a setting by its test score would flatter that score."""
+    if Path(dataset).expanduser().is_file() and dataset not in DATASETS:
+        return "test"
+    splits = DATASETS[str(dataset)].splits if dataset in DATASETS else ["validation"]
+    split = next((name for name in ("dev", "trial") if name in splits), splits[0])
+    if split != "test":
+        larger = " It is tiny: lexmturk, easier and simplex-pb have more." * (split == "trial")
+        note(f"A sweep uses the split '{split}', unless you pass --split test.{larger}")
+    return split
+
+
+def _load_golds(options: RunOptions, split: str, note: Callable[[str], None]) -> list[Gold]:
     named = [options.langs] if isinstance(options.langs, str) else options.langs
     langs: Sequence[str | None] = list(dict.fromkeys(named)) or [None]
     if options.dataset in DATASETS:
@@ -96,7 +130,7 @@ def _load_golds(options: RunOptions, note: Callable[[str], None]) -> list[Gold]:
     elif len(langs) > 1 or "all" in langs:
         raise InputError("Your own data runs one language at a time: name one with --lang.")
     try:
-        golds = [load_gold(options.dataset, lang, options.split) for lang in langs]
+        golds = [load_gold(options.dataset, lang, split) for lang in langs]
     except UnavailableError as error:
         if not options.quick:
             raise

@@ -11,6 +11,8 @@ class Success:
 
     run: StoredRun
     metrics: dict[str, float]
+    #: Whether nothing had to be computed.
+    was_cached: bool = False
 
     def summary(self) -> dict[str, object]:
         """What `lexboard run --json` prints."""

@@ -1,4 +1,4 @@
-"""The field on TSAR-2022's test sets: the official results, and published prediction files."""
+"""The field on TSAR-2022's test sets: official results, published files and recorded runs."""
 
 import csv
 from contextlib import suppress
@@ -11,6 +11,7 @@ from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.matching import match_rows
 from lexboard.benchmark.metrics import METRICS
 from lexboard.benchmark.reading import read_rows
+from lexboard.benchmark.recorded import recordings
 from lexboard.benchmark.records import Record
 from lexboard.systems import Resource, UnavailableError
 
@@ -69,7 +70,8 @@ class Field:
                     official = _official_entries(path, file.resource)
                 else:
                     rescored.append(_rescored_entry(path, file, gold))
-        return gold, list({entry.name: entry for entry in official + rescored}.values())
+        recorded = [recording.entry(gold) for recording in recordings(lang)]
+        return gold, list({entry.name: entry for entry in official + rescored + recorded}.values())
 
     def _fetch(self, resource: Resource) -> Path | None:
         """After one failure nothing more is downloaded, so that being offline costs one wait."""

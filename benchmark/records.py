@@ -15,10 +15,12 @@ from lexboard.systems.contract import Training
 from lexboard.systems.execution import PRECISIONS
 from lexboard.systems.fingerprints import code_digest, digest
 from lexboard.systems.instances import sentence_key
+from lexboard.systems.plugins import plugin_file
 from lexboard.systems.predictor import Prediction, Predictor
-from lexboard.systems.registry import plugin_file
-from lexboard.systems.settings import HIDDEN, Settings, shown
+from lexboard.systems.settings import HIDDEN, shown
 
+#: In the name of a row that was shipped with the package, not run by its user.
+RECORDED = "recorded"
 KINDS = {
     "own": "Run here",
     "reimplementation": "Re-implementation",
@@ -65,8 +67,21 @@ class Record:
         return f"{self.system} ({', '.join(self.variant)})" if self.variant else self.system
 
     @property
+    def label_as_run(self) -> str:
+        """The name that a recorded run has for somebody who repeats it."""
+        return replace(self, variant=[part for part in self.variant if part != RECORDED]).label
+
+    @property
     def is_submitted(self) -> bool:
         return self.kind == "submission"
+
+    @property
+    def is_recorded(self) -> bool:
+        return RECORDED in self.variant
+
+    @property
+    def changed_settings(self) -> tuple[str, ...]:
+        return tuple(part for part in self.variant if "=" in part)
 
     @property
     def seconds(self) -> float | None:
@@ -74,17 +89,15 @@ class Record:
         return sum(self.stage_seconds.values()) if self.stage_seconds else None
 
 
-def describe_run(
-    predictor: Predictor, changes: Settings, gold: Gold, prediction: Prediction
-) -> Record:
+def describe_run(predictor: Predictor, gold: Gold, prediction: Prediction) -> Record:
     """The record of a system's run."""
-    system, execution = predictor.system, predictor.runtime.execution
+    system, changes, execution = predictor.system, predictor.changes, predictor.runtime.execution
     settings = {name: shown(name, value) for name, value in predictor.settings.items()}
     changed = [f"{name}={shown(name, value)}" for name, value in sorted(changes.items())]
     numerics = {
         "backend": execution.backend,
         "precision": execution.dtype,
-        "device": execution.torch_device.partition(":")[0],
+        "device": execution.device_type,
         "fast": "yes" if execution.fast else "no",
     }
     signed = {
@@ -99,7 +112,7 @@ def describe_run(
         "fast": execution.fast,
         "stand-in": any(model.stand_in for model in predictor.models.values()),
         "minicons": execution.backend == "minicons",
-        execution.dtype: execution.dtype != replace(execution, precision="auto").dtype,
+        execution.dtype: execution.dtype != execution.usual_dtype,
     }
     variant = [flag for flag, is_set in flags.items() if is_set]
     pinned = {name: model for name, model in predictor.models.items() if model.is_local}

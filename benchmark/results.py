@@ -3,8 +3,9 @@
 import json
 import re
 import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -12,15 +13,15 @@ from typing import Any
 from lexboard.benchmark.gold import Example, Gold
 from lexboard.benchmark.metrics import ranked_words, scored_words
 from lexboard.benchmark.records import Record
-from lexboard.systems import Candidate, InputError
-from lexboard.systems.files import write_text
+from lexboard.systems import Candidate, InputError, LexboardError
+from lexboard.systems.files import remove_scratch, write_files
 from lexboard.systems.fingerprints import digest
 
 DEFAULT_FOLDER = Path("lexboard-results")
 FORMAT_VERSION = 1
 _WORDS = "words.json"
 
-Rows = Sequence[Sequence[Candidate]]
+Rows = Iterable[Sequence[Candidate]]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,10 @@ class StoredRun:
     def _word_lists(self) -> list[list[list[str]]]:
         """Kept apart from the candidates' scores, which are many times larger."""
         by_id = _read_json(self.folder / _WORDS)
-        return [by_id[example.id] for example in self.gold.examples]
+        try:
+            return [by_id[example.id] for example in self.gold.examples]
+        except (KeyError, TypeError) as error:
+            raise _damaged(self.folder / _WORDS, error) from error
 
     @property
     def words(self) -> list[list[str]]:
@@ -75,21 +79,41 @@ class ResultsFolder:
 
     def store(self, record: Record, gold: Gold, rows: Rows) -> StoredRun:
         """Write a run. One with another signature is never overwritten."""
-        table = f"{slug(gold.name)}-{gold.digest}"
-        name = f"{slug(record.system)}-{digest(record.signature)[:12]}"
-        run = StoredRun(record, gold, self.path / "runs" / table / name)
-        pairs = list(zip(gold.examples, rows, strict=True))
-        pools = {e.id: [[c.word, c.sources, c.scores, c.offered] for c in row] for e, row in pairs}
-        _write_json(run.folder.parent / "gold.json", {"format": FORMAT_VERSION, **asdict(gold)})
-        _write_json(run.candidates_path, pools)
-        _write_json(run.folder / _WORDS, {e.id: _word_lists(row, e.target) for e, row in pairs})
-        lines = (
-            "\t".join([example.sentence, example.target, *words]) + "\n"
-            for example, words in zip(gold.examples, run.words, strict=True)
-        )
-        write_text(run.predictions_path, "".join(lines))
-        _write_json(run.folder / "run.json", {"format": FORMAT_VERSION, **asdict(record)}, indent=2)
+        from filelock import FileLock
+
+        run = StoredRun(record, gold, self._folder(record, gold))
+        try:
+            with FileLock(self.path / ".runs.lock"):
+                remove_scratch(run.folder)
+                write_files(_files(run, rows))
+        except OSError as error:
+            raise LexboardError(
+                f"Cannot write to {self.path}: {error.strerror}. Mend that and run this again: "
+                "it resumes."
+            ) from error
         return run
+
+    def as_first_stored(self, record: Record, gold: Gold) -> Record:
+        """The stored record that this one merely repeats, if its row still shows that one."""
+        own = self._folder(record, gold) / "run.json"
+        with suppress(InputError):
+            stored: Record = _load(own, Record)
+            rivals = (
+                _load(f, Record) for f in own.parents[1].glob(f"{slug(record.system)}-*/run.json")
+            )
+            is_newest = all(r.created <= stored.created for r in rivals if r.label == record.label)
+            repeated = replace(
+                record, created=stored.created, loading_seconds=stored.loading_seconds
+            )
+            if is_newest and repeated == stored:
+                return stored
+        return record
+
+    def _folder(self, record: Record, gold: Gold) -> Path:
+        table = f"{slug(gold.name)}-{gold.digest}"
+        # A setting that is changed to its default has a row of its own, but the same signature.
+        key = digest(record.signature, *record.changed_settings)[:12]
+        return self.path / "runs" / table / f"{slug(record.system)}-{key}"
 
     def runs(self) -> list[StoredRun]:
         """Every stored run, oldest first."""
@@ -105,9 +129,41 @@ class ResultsFolder:
         newest = {(r.gold.digest, r.record.label, r.record.is_submitted): r for r in self.runs()}
         return list(newest.values())
 
+    def current_runs_with(self, others: Sequence[Path | str]) -> list[StoredRun]:
+        """These and other folders' current runs, oldest first. A copy of a run counts once."""
+        runs = self.current_runs()
+        for other in map(ResultsFolder, others):
+            if not (found := other.current_runs()):
+                raise InputError(f"There are no runs in {other.path}.")
+            runs += found
+        runs.sort(key=lambda run: run.record.created)
+        return list({(run.record.label, run.record.signature): run for run in runs}.values())
+
     def remove(self, run: StoredRun) -> None:
         (run.folder / "run.json").unlink()
         shutil.rmtree(run.folder)
+
+
+def _files(run: StoredRun, rows: Rows) -> Iterator[tuple[Path, Iterable[str]]]:
+    """Each file's text in pieces, so that only one instance's candidates are held at a time."""
+    examples = run.gold.examples
+    words: dict[str, tuple[list[str], list[str]]] = {}
+
+    def candidates() -> Iterator[str]:
+        for example, row in zip(examples, rows, strict=True):
+            pool = [[c.word, c.sources, c.scores, c.offered] for c in row]
+            yield f'{", " if words else "{"}"{example.id}": {json.dumps(pool, ensure_ascii=False)}'
+            words[example.id] = _word_lists(row, example.target)
+        yield "}\n"
+
+    # `asdict` would copy every answer.
+    gold = _fields(run.gold) | {"examples": list(map(_fields, examples))}
+    yield run.folder.parent / "gold.json", _json({"format": FORMAT_VERSION, **gold})
+    yield run.candidates_path, candidates()
+    lines = ("\t".join([e.sentence, e.target, *words[e.id][0]]) + "\n" for e in examples)
+    yield run.predictions_path, lines
+    yield run.folder / _WORDS, _json(words)
+    yield run.folder / "run.json", _json({"format": FORMAT_VERSION, **asdict(run.record)}, indent=2)
 
 
 def _word_lists(row: Sequence[Candidate], target: str) -> tuple[list[str], list[str]]:
@@ -149,5 +205,9 @@ def _damaged(path: Path, error: Exception) -> InputError:
     return InputError(f"Cannot read {path} ({error}). Restore it, or remove its folder.")
 
 
-def _write_json(path: Path, value: object, indent: int | None = None) -> None:
-    write_text(path, json.dumps(value, ensure_ascii=False, indent=indent) + "\n")
+def _fields(value: Gold | Example) -> dict[str, object]:
+    return {field.name: getattr(value, field.name) for field in fields(value)}
+
+
+def _json(value: object, indent: int | None = None) -> list[str]:
+    return [json.dumps(value, ensure_ascii=False, indent=indent), "\n"]

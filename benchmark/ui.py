@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from lexboard.benchmark.results import DEFAULT_FOLDER, ResultsFolder
-from lexboard.benchmark.tracking import VIEW, open_experiment, tracking_uri
+from lexboard.benchmark.tracking import VIEW, Tracker, open_experiment, tracking_uri
 from lexboard.systems import InputError, LexboardError
 
 _HOST = "127.0.0.1"
@@ -27,11 +27,10 @@ def serve_ui(out: Path | str = DEFAULT_FOLDER, port: int = 5000) -> Iterator[str
     """
     results = ResultsFolder(out)
     uri = tracking_uri(results)
-    if not (
-        results.mlflow_path if "MLFLOW_TRACKING_URI" not in os.environ else results.path
-    ).exists():
+    if not (results.mlflow_path.exists() or (results.path / "runs").exists()):
         raise InputError(f"There are no runs in {results.path}. Try `lexboard run --quick` first.")
-    _, experiment = open_experiment(results)
+    with Tracker(results, ""):
+        _, experiment = open_experiment(results)
     if uri.startswith(("http://", "https://")):
         yield _runs_table(uri.rstrip("/"), experiment)
         return

@@ -1,5 +1,6 @@
 """The `lexboard` command: thin commands over the other three packages."""
 
+import gc
 import sys
 
 import typer
@@ -24,6 +25,7 @@ for command in (
     reports.reproduce,
     browsing.render,
     browsing.ui,
+    browsing.sync,
     simplifying.simplify,
     fitting.fit,
     listings.systems,
@@ -35,6 +37,8 @@ for command in (
 
 def main() -> None:
     """Exit with 0 when done, 1 if something failed, and 2 for wrong usage or input."""
+    # Imports and large files make millions of objects that all stay, so collecting often is waste.
+    gc.set_threshold(100_000)
     try:
         app()
     except (LexboardError, OSError) as error:

@@ -8,21 +8,21 @@ from typing import Annotated
 
 from typer import Option
 
-from lexboard import leaderboard
-from lexboard.benchmark import serve_ui
+from lexboard import benchmark, leaderboard
 from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.cli import options
-from lexboard.cli.output import say
+from lexboard.cli.output import exit_on, say
 
 
 def render(
     out: options.Out = DEFAULT_FOLDER,
+    others: options.Others = None,
     own_instances: Annotated[
         bool, Option("--own-instances", help="Also publish the sentences of your own gold files.")
     ] = False,
 ) -> None:
     """Write the site to OUT/site from the stored results."""
-    site = leaderboard.Site(out, own_instances=own_instances)
+    site = leaderboard.Site(out, own_instances=own_instances, others=others or ())
     print(site.render())
     if site.field.warning:
         say(site.field.warning, style="yellow")
@@ -35,9 +35,15 @@ def ui(
 ) -> None:
     """Open MLflow's interface on the stored runs, on this machine only."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), serve_ui(out, port) as address:
+    with suppress(KeyboardInterrupt), benchmark.serve_ui(out, port) as address:
         print(address, flush=True)
         say("MLflow is at the address above. Stop it with Ctrl-C.")
         if browser:
             webbrowser.open(address)
         threading.Event().wait()
+
+
+def sync(out: options.Out = DEFAULT_FOLDER) -> None:
+    """Log each stored run that MLflow lacks."""
+    exit_on(benchmark.sync(out))
+    say("MLflow has every stored run.")

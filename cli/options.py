@@ -24,6 +24,10 @@ Langs = Annotated[
 ]
 Split = Annotated[str, Option(metavar="NAME", help="The dataset's split, such as test or trial.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The results folder.")]
+Others = Annotated[
+    list[Path] | None,
+    Option("--from", metavar="DIR", help="Another results folder to read too. Repeatable."),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON, unrounded.")]
 Plugins = Annotated[
     list[Path] | None,
@@ -31,7 +35,11 @@ Plugins = Annotated[
 ]
 Assignments = Annotated[
     list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change a setting; SYSTEM.KEY for one system only."),
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a setting, or SYSTEM.KEY for one system. In `run`, KEY=A,B,C is a sweep.",
+    ),
 ]
 Fast = Annotated[
     bool, Option("--fast", help="Reduced precision, and PLL over a window around the target.")

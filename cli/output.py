@@ -4,6 +4,10 @@ import json
 from functools import cache
 from typing import TYPE_CHECKING
 
+from typer import Exit
+
+from lexboard.benchmark import Failure
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -21,3 +25,9 @@ def say(message: str, style: str | None = None) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def exit_on(failure: Failure | None) -> None:
+    if failure:
+        say(f"{failure.name} failed: {failure.reason}", style="red")
+        raise Exit(1)

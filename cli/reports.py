@@ -27,10 +27,11 @@ def compare(
         int | None, Option(min=1, metavar="N", help="Compare on the sample of N instances.")
     ] = None,
     out: options.Out = DEFAULT_FOLDER,
+    others: options.Others = None,
 ) -> None:
     """Compare systems with the first named, with intervals and paired tests."""
     answers = load_gold(gold or dataset, lang, split).sample(limit)
-    comparison = leaderboard.compare(names or (), answers, metric, out)
+    comparison = leaderboard.compare(names or (), answers, metric, out, others or ())
     for note in comparison.notes:
         say(note, style="yellow")
     print(comparison.table().formatted(form))

@@ -26,7 +26,9 @@ def run(
     ] = None,
     dataset: options.Dataset = "tsar2022",
     lang: options.Langs = None,
-    split: options.Split = "test",
+    split: Annotated[
+        str | None, Option(metavar="NAME", help="[default: test; for a sweep, dev or trial]")
+    ] = None,
     limit: Annotated[
         int | None, Option(min=1, metavar="N", help="Use a fixed sample of N instances.")
     ] = None,
@@ -41,6 +43,12 @@ def run(
     assignments: options.Assignments = None,
     plugins: options.Plugins = None,
     no_cache: Annotated[bool, Option("--no-cache", help="Compute everything afresh.")] = False,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Compute on this Dask cluster.")
+    ] = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Compute in N processes on this machine.")
+    ] = None,
     out: options.Out = DEFAULT_FOLDER,
     json: options.Json = False,
 ) -> None:
@@ -63,10 +71,16 @@ def run(
         plugins=plugins or (),
         cache=not no_cache,
         out=out,
+        scheduler=scheduler,
+        workers=workers,
     )
     # What a plug-in prints is a message, not a result.
     with redirect_stdout(sys.stderr), TerminalReporter() as reporter:
-        report = leaderboard.run(request, reporter)
+        try:
+            report = leaderboard.run(request, reporter)
+        except KeyboardInterrupt:
+            say("Stopped. Finished runs are kept." + " The same command resumes." * request.cache)
+            raise
     if json:
         print_json([success.summary() for success in report.successes])
     else:

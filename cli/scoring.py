@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from lexboard import leaderboard
-from lexboard.benchmark import Failure, ResultsFolder, load_gold, score_file
+from lexboard.benchmark import ResultsFolder, load_gold, score_file
 from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, OFFICIAL, floored
 from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.cli import options
-from lexboard.cli.output import print_json, say
+from lexboard.cli.output import exit_on, print_json, say
 from lexboard.leaderboard.formats import Table, interval, p_value
 from lexboard.leaderboard.standings import Standing
 
@@ -61,9 +61,9 @@ def submit(
     receipt = leaderboard.submit(file, details, answers, out, replace)
     for note in receipt.scored.notes():
         say(note, style="yellow")
-    _print_place(name.strip(), leaderboard.compare((), answers, out=out).standings)
+    _print_place(name.strip(), receipt.standings)
     say(f"Page: {ResultsFolder(out).page_path}")
-    _exit_on(receipt.failure)
+    exit_on(receipt.failure)
 
 
 def _print_place(name: str, standings: list[Standing]) -> None:
@@ -91,10 +91,4 @@ def remove(
     """Take a submission off the leaderboard."""
     failure = leaderboard.remove(name, load_gold(gold or dataset, lang, split), out)
     say(f"Removed '{name}'.")
-    _exit_on(failure)
-
-
-def _exit_on(failure: Failure | None) -> None:
-    if failure:
-        say(f"{failure.name} failed: {failure.reason}", style="red")
-        raise Exit(1)
+    exit_on(failure)

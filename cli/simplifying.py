@@ -24,6 +24,7 @@ def simplify(
         bool, Option("--explain", help="Show the whole pool, with sources and scores.")
     ] = False,
     fast: options.Fast = False,
+    precision: options.Precision = "auto",
     device: options.Device = "auto",
     models: options.Models = "paper",
     assignments: options.Assignments = None,
@@ -37,7 +38,7 @@ def simplify(
             system,
             lang,
             settings=options.parse_assignments(assignments),
-            execution=Execution(device=device, fast=fast, models=models),
+            execution=Execution(device=device, fast=fast, models=models, precision=precision),
             plugins=plugins or (),
         )
         pool = simplifier(sentence, word)

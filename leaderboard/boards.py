@@ -1,7 +1,9 @@
 """The entries that may be ranked together: those on one set of instances."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import fmean
 
 from lexboard.benchmark import DATASETS
@@ -10,6 +12,7 @@ from lexboard.benchmark.entries import Entry
 from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC, OFFICIAL, floored
 from lexboard.benchmark.published import Field
+from lexboard.benchmark.records import RECORDED
 from lexboard.benchmark.results import StoredRun, slug
 from lexboard.systems import InputError
 
@@ -58,11 +61,39 @@ class Board:
         ]
         return fmean(shares) if self.gold.has_votes and any(shares) else None
 
+    def settings_tried(self, entry: Entry) -> int:
+        """Under how many settings this entry's system was run on these instances."""
+        if not entry.record.execution or entry.record.is_recorded:
+            return 0
+        return len(self._settings[entry.record.system])
+
+    @cached_property
+    def _settings(self) -> dict[str, set[tuple[str, ...]]]:
+        settings = defaultdict(set)
+        for record in (entry.record for entry in self.entries if not entry.record.is_recorded):
+            settings[record.system].add(record.changed_settings)
+        return settings
+
+    def closest_to_default(self, system: str) -> Entry | None:
+        """A system's run with no changed setting that departs least, at best one made here."""
+        runs = [
+            entry
+            for entry in self.entries
+            if entry.record.system == system
+            and entry.record.execution
+            and not entry.record.changed_settings
+        ]
+        marks = (RECORDED, "stand-in", "fast")
+        return min(
+            runs, key=lambda e: ([m in e.record.variant for m in marks], e.name), default=None
+        )
+
     def find(self, name: str) -> Entry | None:
         """The entry with this name, or else the only one of the system with this name."""
         matches = [entry for entry in self.entries if entry.name == name] or [
             entry for entry in self.entries if entry.record.system.casefold() == name.casefold()
         ]
+        matches = [entry for entry in matches if not entry.record.is_recorded] or matches
         if len(matches) > 1:
             names = ", ".join(f"'{entry.name}'" for entry in matches)
             raise InputError(f"'{name}' has several runs on {self.gold.name}. Name one: {names}.")
@@ -72,13 +103,21 @@ class Board:
 def load_boards(
     runs: Sequence[StoredRun], field: Field | None, langs: Sequence[str] = tuple(LANGUAGES)
 ) -> list[Board]:
-    """A board per set of instances, the newest run's first, with the field in these languages."""
+    """A board per set of instances, the newest run's first, with the field in these languages.
+
+    A recorded run gives way to the same run made here.
+    """
     runs = [run for run in reversed(runs) if run.gold.has_answers]
     golds = {run.gold.digest: run.gold for run in runs}
     entries: dict[str, list[Entry]] = {key: [] for key in golds}
     for gold, published in filter(None, map(field.on, langs)) if field else ():
         golds.setdefault(gold.digest, gold)
-        entries[gold.digest] = list(published)
+        own = {
+            run.record.label
+            for run in runs
+            if run.gold.digest == gold.digest and run.record.execution
+        }
+        entries[gold.digest] = [e for e in published if e.record.label_as_run not in own]
     for run in sorted(runs, key=lambda run: run.record.is_submitted):
         gold = golds[run.gold.digest]
         ordered = replace(run, gold=gold)

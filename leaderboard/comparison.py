@@ -59,17 +59,19 @@ def compare(
     gold: Gold | None = None,
     metric: str = MAIN_METRIC,
     out: Path | str = DEFAULT_FOLDER,
+    others: Sequence[Path | str] = (),
 ) -> Comparison:
     """Compare runs, published systems or prediction files; with no names, a whole leaderboard.
 
     If the named systems were run only on a sample of `gold`, the largest such sample is used.
+    The runs of `others`, which are more results folders, count too.
     """
     gold = gold or load_gold()
     metric = metric_named(metric, gold.usable(METRICS))
     field = Field() if (gold.dataset, gold.split) == (DATASET, "test") else None
     boards = [
         board
-        for board in load_boards(ResultsFolder(out).current_runs(), field, [gold.lang])
+        for board in load_boards(ResultsFolder(out).current_runs_with(others), field, [gold.lang])
         if board.gold.digest == gold.sample(len(board.gold.examples)).digest
     ]
     boards.sort(key=lambda board: -len(board.gold.examples))
@@ -87,9 +89,10 @@ def compare(
 
 def _board_with(names: list[str], boards: list[Board]) -> Board:
     stored = [name for name in names if not Path(name).is_file()]
-    for board in boards if stored or not names else boards[-1:]:
-        if all(map(board.find, stored)):
-            return board
+    choices = boards if stored or not names else boards[-1:]
+    if able := [board for board in choices if all(map(board.find, stored))]:
+        # Runs that were made here on a sample come before recorded ones on the whole set.
+        return min(able, key=lambda b: any(e and e.record.is_recorded for e in map(b.find, stored)))
     for name in stored:
         if not any(board.find(name) for board in boards):
             known = (entry.name for board in boards for entry in board.entries)

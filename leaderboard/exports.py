@@ -59,6 +59,7 @@ def _document(board: Board, standings: list[Standing]) -> dict[str, object]:
                 "name": standing.entry.name,
                 "rank": standing.rank,
                 "rank_range": standing.rank_range,
+                "settings_tried": board.settings_tried(standing.entry),
                 "metrics": standing.entry.metrics,
                 "intervals": standing.intervals,
                 **asdict(standing.entry.record),

@@ -7,7 +7,7 @@ from statistics import fmean
 from lexboard.benchmark.datasets import LANGUAGES
 from lexboard.benchmark.entries import Entry
 from lexboard.benchmark.metrics import MAIN_METRIC, METRICS
-from lexboard.benchmark.records import KINDS, Record
+from lexboard.benchmark.records import KINDS, RECORDED, Record
 from lexboard.leaderboard.boards import Board, ranked, shared_ranks
 
 
@@ -38,8 +38,14 @@ def _overall(boards: dict[str, Board]) -> Overall:
     for lang, board in boards.items():
         # English has no stand-ins. Where a system ran with and without, the paper's models count.
         for entry in sorted(board.entries, key=lambda e: "stand-in" not in e.record.variant):
-            variant = (part for part in entry.record.variant if part != "stand-in")
-            systems[entry.record.system, *variant][lang] = entry
+            record = entry.record
+            variant = [RECORDED] if record.is_recorded else record.variant
+            systems[record.system, *(part for part in variant if part != "stand-in")][lang] = entry
+    # Where a recorded run gave way to the same run made here, that one stands for it.
+    for (system, *variant), parts in systems.items():
+        for lang in boards.keys() - parts.keys() if variant == [RECORDED] else ():
+            if own := boards[lang].closest_to_default(system):
+                parts[lang] = own
     entries = [_mean(parts) for parts in systems.values() if len(parts) == len(boards)]
     english = boards["en"]
     return Overall(english.group, english.id.replace("-en-", "-all-"), ranked(entries))
@@ -49,8 +55,13 @@ def _mean(parts: dict[str, Entry]) -> Entry:
     records: list[Record] = [entry.record for entry in parts.values()]
     # A system that was late in one language is late overall.
     kind = max((record.kind for record in records), key=list(KINDS).index)
-    fullest = max(records, key=lambda record: len(record.variant))
+    parts_of_names = dict.fromkeys(part for record in records for part in record.variant)
+    variant = sorted(
+        parts_of_names, key=lambda part: (part not in ("fast", "stand-in"), part == RECORDED)
+    )
     seen = sum(record.seen_instances for record in records)
     means = {name: fmean(entry.metrics[name] for entry in parts.values()) for name in METRICS}
     by_language = {lang: entry.metrics[MAIN_METRIC] for lang, entry in parts.items()}
-    return Entry(replace(fullest, kind=kind, seen_instances=seen), means | by_language)
+    return Entry(
+        replace(records[0], variant=variant, kind=kind, seen_instances=seen), means | by_language
+    )

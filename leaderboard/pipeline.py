@@ -18,6 +18,7 @@ from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.benchmark.scoring import FileScore
 from lexboard.benchmark.submissions import Details, remove_submission, store_submission
 from lexboard.leaderboard.site import Site
+from lexboard.leaderboard.standings import Standing
 from lexboard.systems import InputError, LexboardError
 
 
@@ -32,34 +33,39 @@ class RunReport:
 
 
 def run(options: RunOptions, reporter: Reporter | None = None) -> RunReport:
-    """Run, store, score and log each system, and render the site after each."""
+    """Run, store, score and log each system, and render the site as they finish."""
     reporter = reporter or Reporter()
     report, site = RunReport(), Site(options.out)
-    rendering = None
     for outcome in run_systems(options, reporter):
         if isinstance(outcome, Failure):
             report.failures.append(outcome)
             continue
         report.successes.append(outcome)
-        try:
-            site.render()
-            rendering = None
-        except (LexboardError, OSError) as error:
-            rendering = Failure("Rendering the site", str(error))
+        if not outcome.was_cached:
+            _render(site)
+    if report.successes and (failure := _render(site)):
+        reporter.finished(failure)
+        report.failures.append(failure)
     if site.field.warning:
         reporter.note(site.field.warning)
-    if rendering:
-        reporter.finished(rendering)
-        report.failures.append(rendering)
     return report
+
+
+def _render(site: Site) -> Failure | None:
+    try:
+        site.render()
+    except (LexboardError, OSError) as error:
+        return Failure("Rendering the site", str(error))
+    return None
 
 
 @dataclass(frozen=True)
 class Receipt:
-    """A submitted file's scores, and what went wrong with MLflow if anything did."""
+    """A submitted file's scores, what went wrong with MLflow if anything did, and its table."""
 
     scored: FileScore
     failure: Failure | None
+    standings: list[Standing]
 
 
 def submit(
@@ -76,7 +82,7 @@ def submit(
         raise InputError(f"'{details.name}' names a published system. Choose another name.")
     failure = store_submission(scored, details, site.results, replace)
     site.render()
-    return Receipt(scored, failure)
+    return Receipt(scored, failure, site.standings_on(scored.gold))
 
 
 def remove(name: str, gold: Gold | None = None, out: Path | str = DEFAULT_FOLDER) -> Failure | None:

@@ -28,13 +28,12 @@ class Reproduction:
 
 
 def reproduce(out: Path | str = DEFAULT_FOLDER, metrics: Sequence[str] = OFFICIAL) -> Reproduction:
-    """Compare the papers' tables with the stored runs on the full test sets at default settings."""
+    """Compare the papers' tables with stored, or else recorded, runs on the full test sets."""
     metrics = [metric_named(name, OFFICIAL) for name in metrics]
     runs = ResultsFolder(out).current_runs()
-    has_teampn = any(run.record.system.startswith("teampn") for run in runs)
     boards = {
         board.gold.lang: board
-        for board in load_boards(runs, Field() if has_teampn else None, ["en"])
+        for board in load_boards(runs, Field())
         if board.gold.name == f"{DATASET}-{board.gold.lang}-test"
     }
     with (Path(__file__).parent / "data/papers.tsv").open(encoding="utf-8") as file:
@@ -42,7 +41,7 @@ def reproduce(out: Path | str = DEFAULT_FOLDER, metrics: Sequence[str] = OFFICIA
     rows, notes = [], _deviations([row["system"] for row in published])
     for paper in published:
         board = boards.get(paper["lang"])
-        entry = _closest_run(board, paper["system"]) if board else None
+        entry = board.closest_to_default(paper["system"]) if board else None
         place = [paper["table"], paper["lang"], entry.name if entry else paper["system"]]
         if not (board and entry):
             rows += [[*place, name, paper[name], _NOT_RUN, "", "", ""] for name in metrics]
@@ -58,21 +57,6 @@ def _cells(standing: Standing, metric: str, published: str) -> list[str]:
     difference = f"{published_score(ours) - float(published):+.4f}"
     within = "yes" if low <= float(published) <= high else "no"
     return [metric, published, floored(ours), difference, interval((low, high)), within]
-
-
-def _closest_run(board: Board, system: str) -> Entry | None:
-    """The run that departs least from the paper, among those with no changed setting."""
-    runs = [
-        entry
-        for entry in board.entries
-        if (entry.record.system, entry.record.kind) == (system, "reimplementation")
-        and not any("=" in part for part in entry.record.variant)
-    ]
-    return min(
-        runs,
-        key=lambda e: ("stand-in" in e.record.variant, "fast" in e.record.variant, e.name),
-        default=None,
-    )
 
 
 def _deviations(names: list[str]) -> list[str]:

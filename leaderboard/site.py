@@ -1,11 +1,13 @@
 """Writing the static site."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from lexboard.benchmark import DATASETS, ResultsFolder
 from lexboard.benchmark.datasets import LANGUAGES
+from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.metrics import OFFICIAL, floored
 from lexboard.benchmark.published import DATASET, Field
 from lexboard.benchmark.records import KINDS
@@ -16,7 +18,7 @@ from lexboard.leaderboard.exports import downloads
 from lexboard.leaderboard.formats import duration, interval
 from lexboard.leaderboard.overall import Overall, overall_views
 from lexboard.leaderboard.standings import Standing, standings
-from lexboard.systems.files import write_text
+from lexboard.systems.files import remove_scratch, write_files
 
 #: The folder beside the page that holds each board's details and downloads.
 _FILES = "boards"
@@ -32,7 +34,14 @@ class _RenderedBoard:
 class Site:
     """The site of a results folder. Rendering it again redoes only the boards that changed."""
 
-    def __init__(self, out: Path | str = DEFAULT_FOLDER, *, own_instances: bool = False) -> None:
+    def __init__(
+        self,
+        out: Path | str = DEFAULT_FOLDER,
+        *,
+        own_instances: bool = False,
+        others: Sequence[Path | str] = (),
+    ) -> None:
+        self._others = others
         self.results = ResultsFolder(out)
         self.field = Field()
         self._own_instances = own_instances
@@ -44,19 +53,23 @@ class Site:
 
         self.results.create()
         with FileLock(self.results.path / ".site.lock"):
-            runs = self.results.current_runs()
+            runs = self.results.current_runs_with(self._others)
             # The field is not downloaded for a folder that holds only other datasets.
             wants_field = not runs or any(run.gold.dataset == DATASET for run in runs)
             boards = load_boards(runs, self.field if wants_field else None)
             rendered = [self._board(board) for board in boards]
             folder = self.results.page_path.with_name(_FILES)
             files = {folder / name: text for part in rendered for name, text in part.files.items()}
-            for path, text in files.items():
-                write_text(path, text)
-            write_text(self.results.page_path, _page(rendered, overall_views(boards)))
+            page = {self.results.page_path: _page(rendered, overall_views(boards))}
+            remove_scratch(folder.parent)
+            write_files((path, [text]) for path, text in (files | page).items())
             for stale in set(filter(Path.is_file, folder.glob("*"))) - set(files):
                 stale.unlink()
         return self.results.page_path
+
+    def standings_on(self, gold: Gold) -> list[Standing]:
+        """The table that was last rendered for a set of instances."""
+        return next(r.standings for key, r in self._rendered.items() if key[0] == gold.digest)
 
     def _board(self, board: Board) -> _RenderedBoard:
         key = (board.gold.digest, *(entry.name + entry.record.created for entry in board.entries))
@@ -67,16 +80,22 @@ class Site:
             script = f"lexboard.receive({json.dumps(board.id)}, {json.dumps(details)});\n"
             files = downloads(board, table) | {"js": script}
             named = {f"{board.id}.{extension}": text for extension, text in files.items()}
+            self._rendered = {k: v for k, v in self._rendered.items() if k[0] != key[0]}
             self._rendered[key] = _RenderedBoard(board, table, named)
         return self._rendered[key]
 
 
-def render(out: Path | str = DEFAULT_FOLDER, *, own_instances: bool = False) -> Path:
-    """Write the site, and return its page.
+def render(
+    out: Path | str = DEFAULT_FOLDER,
+    *,
+    own_instances: bool = False,
+    others: Sequence[Path | str] = (),
+) -> Path:
+    """Write the site, with the runs of any other results folders too, and return its page.
 
     The sentences, answers and candidates of a user's own dataset appear only with `own_instances`.
     """
-    return Site(out, own_instances=own_instances).render()
+    return Site(out, own_instances=own_instances, others=others).render()
 
 
 def _navigation(boards: list[Board], overalls: list[Overall]) -> dict[str, list[tuple[str, str]]]:

@@ -2,15 +2,21 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
-from contextlib import closing
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from threading import RLock
+from typing import Any, Protocol, TypeVar
 
 from lexboard.systems.errors import LexboardError
 
 _LOCK_WAIT_SECONDS = 120
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_PUT = "INSERT OR REPLACE INTO entries VALUES (?, ?)"
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -24,29 +30,88 @@ class Entry:
     counts: dict[str, float] = field(default_factory=dict)
 
 
-class Cache:
-    """A SQLite file that several processes may share, or memory alone if there is no path."""
-
-    def __init__(self, path: Path | None = None) -> None:
-        try:
-            self._database = sqlite3.connect(path or ":memory:", timeout=_LOCK_WAIT_SECONDS)
-            self._database.execute("CREATE TABLE IF NOT EXISTS entries (key PRIMARY KEY, entry)")
-        except sqlite3.DatabaseError as error:
-            raise LexboardError(
-                f"Cannot open {path} ({error}). If it is damaged, delete it: stored runs stay."
-            ) from error
+class Store(Protocol):
+    """A cache, here or on another machine."""
 
     def get(self, keys: Iterable[str]) -> dict[str, Entry]:
-        """The entries that exist for these keys."""
-        query = "SELECT key, entry FROM entries WHERE key IN (SELECT value FROM json_each(?))"
-        with closing(self._database.execute(query, [json.dumps(list(keys))])) as rows:
-            return {key: Entry(**json.loads(entry)) for key, entry in rows}
+        """The entries that exist, undamaged, for these keys."""
 
     def put(self, entries: Mapping[str, Entry]) -> None:
         """Store all of these entries, or none."""
-        rows = [(key, json.dumps(vars(entry))) for key, entry in entries.items()]
-        with self._database:
-            self._database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
+
+
+class Cache(Store):
+    """A SQLite file that several processes may share, or a temporary one if there is no path.
+
+    What is damaged counts as missing, and so is computed again.
+    """
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path, self._lock = path, RLock()
+        self._database = self._connect()
+
+    def get(self, keys: Iterable[str]) -> dict[str, Entry]:
+        query = """SELECT key, CAST(entry AS BLOB) FROM entries
+            WHERE key IN (SELECT value FROM json_each(?))"""
+        wanted = json.dumps(list(keys))
+        rows = self._transaction(lambda database: database.execute(query, [wanted]).fetchall())
+        return {key: entry for key, stored in rows if (entry := _decoded(stored))}
+
+    def put(self, entries: Mapping[str, Entry]) -> None:
+        # zlib's format ends in a checksum.
+        rows = [(k, zlib.compress(json.dumps(vars(e)).encode(), 1)) for k, e in entries.items()]
+        if rows:
+            self._transaction(lambda database: database.executemany(_PUT, rows))
 
     def close(self) -> None:
         self._database.close()
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            return sqlite3.connect(self._path or "", _LOCK_WAIT_SECONDS, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise self._unusable(error) from error
+
+    def _transaction(
+        self, work: Callable[[sqlite3.Connection], Result], may_rebuild: bool = True
+    ) -> Result:
+        try:
+            with self._lock, self._database as database:
+                database.execute("CREATE TABLE IF NOT EXISTS entries (key PRIMARY KEY, entry)")
+                return work(database)
+        except sqlite3.Error as error:
+            if not (self._path and may_rebuild and error.sqlite_errorcode & 0xFF in _DAMAGE):
+                raise self._unusable(error) from error
+        self._rebuild(self._path)
+        return self._transaction(work, may_rebuild=False)
+
+    def _rebuild(self, path: Path) -> None:
+        """Set the file aside, and start a new one with the rows that can still be read."""
+        self.close()
+        damaged = path.replace(path.with_suffix(".damaged"))
+        self._database = self._connect()
+        self._transaction(lambda new: new.executemany(_PUT, _readable(damaged)), may_rebuild=False)
+
+    def _unusable(self, error: sqlite3.Error) -> LexboardError:
+        return LexboardError(
+            f"Cannot use the cache {self._path or 'in the temporary folder'}: {error}. If the disk "
+            "is full, free some space and run this again: it resumes."
+        )
+
+
+def _decoded(stored: bytes | None) -> Entry | None:
+    """An entry, which version 0.1 stored as plain JSON."""
+    with suppress(zlib.error, ValueError, TypeError):
+        if stored:
+            return Entry(**json.loads(stored if stored[:1] == b"{" else zlib.decompress(stored)))
+    return None
+
+
+def _readable(path: Path) -> Iterator[tuple[str, bytes]]:
+    """The rows before the first damage and after the last."""
+    with closing(sqlite3.connect(path)) as database:
+        for order in ("ASC", "DESC"):
+            with suppress(sqlite3.Error):
+                # With this, SQLite also reads a file that is shorter than its header says.
+                database.execute("PRAGMA writable_schema = ON")
+                yield from database.execute(f"SELECT * FROM entries ORDER BY rowid {order}")

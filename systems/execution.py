@@ -45,15 +45,31 @@ class Execution:
             )
         return device
 
-    @cached_property
-    def dtype(self) -> str:
-        """The type of the matrix products: reduced only where the hardware gains from it."""
-        import torch
+    @property
+    def device_type(self) -> str:
+        """`cpu`, `cuda` or `mps`."""
+        return self.torch_device.partition(":")[0]
 
+    def wait(self) -> None:
+        """Return when the device has done all that it was given, so that a timing includes it."""
+        if self.device_type != "cpu":
+            import torch
+
+            torch.accelerator.synchronize(self.torch_device)
+
+    @property
+    def dtype(self) -> str:
+        """The type of the matrix products."""
+        usual = self.usual_dtype
         if self.precision == "int8" and self.torch_device != "cpu":
             raise InputError("int8 runs on a CPU only. Use --precision bfloat16, or --device cpu.")
-        if self.precision != "auto":
-            return self.precision
+        return usual if self.precision == "auto" else self.precision
+
+    @cached_property
+    def usual_dtype(self) -> str:
+        """The type if none is named: reduced with `fast`, where the hardware gains from that."""
+        import torch
+
         if not self.fast or self.backend == "minicons" or self.torch_device == "mps":
             return "float32"
         if self.torch_device == "cpu":
@@ -65,7 +81,7 @@ class Execution:
     @property
     def numerics(self) -> str:
         """All of these options that can change a model's output."""
-        return f"{self.backend} {self.dtype} {self.torch_device.partition(':')[0]}"
+        return f"{self.backend} {self.dtype} {self.device_type}"
 
     @cached_property
     def hardware(self) -> str:
@@ -75,6 +91,6 @@ class Execution:
         name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
         threads = torch.get_num_threads()
         processor = f"{name}, {threads} thread{'s' * (threads != 1)}"
-        if self.torch_device.startswith("cuda"):
+        if self.device_type == "cuda":
             return f"{torch.cuda.get_device_name(self.torch_device)} with {processor}"
         return f"MPS with {processor}" if self.torch_device == "mps" else processor

@@ -1,10 +1,11 @@
 """Reading users' text files, and writing files so that no reader ever sees half of one."""
 
+import filecmp
 import os
 import unicodedata
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from lexboard.systems.errors import InputError
@@ -35,11 +36,15 @@ def read_text(path: Path) -> str:
     return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def _scratch_for(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f".{uuid.uuid4().hex}.part")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path that takes the place of `path` once it has been written."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    scratch = _scratch_for(path)
     try:
         yield scratch
         scratch.replace(path)
@@ -47,9 +52,29 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def remove_scratch(folder: Path) -> None:
+    """Delete what killed writers left in a folder that nothing is writing to now."""
+    for scratch in folder.glob(".*.part"):
+        scratch.unlink(missing_ok=True)
+
+
+def write_files(files: Iterable[tuple[Path, Iterable[str]]]) -> None:
+    """Write UTF-8 files from their pieces. None takes its place, in order, until all are whole."""
+    with ExitStack() as cleaning:
+        ready = []
+        for path, pieces in files:
+            scratch = _scratch_for(path)
+            cleaning.callback(scratch.unlink, missing_ok=True)
+            with scratch.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(pieces)
+                file.flush()
+                if not (path.is_file() and filecmp.cmp(scratch, path, shallow=False)):
+                    os.fsync(file.fileno())
+                    ready.append((scratch, path))
+        for scratch, path in ready:
+            scratch.replace(path)
+
+
 def write_text(path: Path, text: str) -> None:
     """Write a whole UTF-8 file, or leave the old one."""
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
+    write_files([(path, [text])])

@@ -51,22 +51,37 @@ def code_digest(cls: type) -> str:
     An installed library counts by its version. Other modules count by their syntax, so comments
     and layout do not matter. A class without a source file (in a notebook) equals no other.
     """
-    pending = [base.__module__ for base in cls.__mro__ if not _is_standard(base.__module__)]
-    own_packages = {"lexboard", *(name.partition(".")[0] for name in pending)}
-    if not all(map(_source_file, pending)):
+    if not all(map(_source_file, _defining_modules(cls))):
         return uuid.uuid4().hex
-    parts: dict[str, str] = {}
+    return digest(cls.__qualname__, sorted(part for part, _ in _code(cls).values()))
+
+
+def source_files(cls: type) -> list[Path]:
+    """The files whose syntax is in a class's `code_digest`."""
+    return [file for _, file in _code(cls).values() if file]
+
+
+def _defining_modules(cls: type) -> list[str]:
+    return [base.__module__ for base in cls.__mro__ if not _is_standard(base.__module__)]
+
+
+def _code(cls: type) -> dict[str, tuple[str, Path | None]]:
+    """Each library's version, and each other module's digest and file."""
+    pending = _defining_modules(cls)
+    own_packages = {"lexboard", *(name.partition(".")[0] for name in pending)}
+    parts: dict[str, tuple[str, Path | None]] = {}
     while pending:
         name = pending.pop()
         package = name.partition(".")[0]
         if name in parts or _is_standard(name):
             continue
         if package not in own_packages and (version := _version(package)):
-            parts[package] = f"{package} {version}"
+            parts[package] = f"{package} {version}", None
         elif (file := _source_file(name)) and (package in own_packages or not _is_installed(file)):
-            parts[name], imported = _read_module(name, file, content_digest(file))
+            syntax, imported = _read_module(name, file, content_digest(file))
+            parts[name] = syntax, file
             pending.extend(imported)
-    return digest(cls.__qualname__, sorted(parts.values()))
+    return parts
 
 
 def _is_standard(module: str) -> bool:

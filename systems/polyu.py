@@ -13,11 +13,14 @@ from lexboard.systems.parts.scorers import (
     PseudoLogLikelihood,
     Scorer,
     SentenceProbability,
+    word_by_word,
 )
 from lexboard.systems.registry import register
 from lexboard.systems.settings import Count, Distance
 
-_FAST_WINDOW = 2
+FAST_WINDOW = 2
+#: At least this many words are generated, so that a sweep of `candidates` shares the stage.
+_GENERATED = 50
 
 
 @register("base")
@@ -38,11 +41,14 @@ class Base(Submission):
         return []
 
     def predict(self, instances: Sequence[Instance]) -> list[list[Candidate]]:
-        generator = MaskFilling(self.masked_model, self.candidates)
+        generator = MaskFilling(self.masked_model, max(self.candidates, _GENERATED))
         fillers = self.runtime.run(generator, instances)
-        pools = [Pool(i, tuple(words)) for i, words in zip(instances, fillers, strict=True)]
-        scores = {generator.name: [list(words.values()) for words in fillers]}
-        scores |= {scorer.name: self.runtime.run(scorer, pools) for scorer in self.scorers()}
+        pools = [
+            Pool(instance, tuple(words)[: self.candidates])
+            for instance, words in zip(instances, fillers, strict=True)
+        ]
+        scores = {generator.name: [list(words.values())[: self.candidates] for words in fillers]}
+        scores |= {s.name: word_by_word(self.runtime, s, pools) for s in self.scorers()}
         return [
             by_mean_rank(pool.words, generator.name, {n: rows[i] for n, rows in scores.items()})
             for i, pool in enumerate(pools)
@@ -75,7 +81,7 @@ class BasePLL(Base):
     def scorers(self) -> list[Scorer]:
         window = self.window
         if window is None and self.runtime.execution.fast:
-            window = _FAST_WINDOW
+            window = FAST_WINDOW
         return [*super().scorers(), PseudoLogLikelihood(self.masked_model, window)]
 
 

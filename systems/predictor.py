@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
+from lexboard.systems.cache import Entry
 from lexboard.systems.contract import Submission
 from lexboard.systems.errors import LexboardError
 from lexboard.systems.fingerprints import code_digest, content_digest, digest
@@ -14,12 +15,19 @@ from lexboard.systems.models.choice import Model
 from lexboard.systems.runtime import Bill, Runtime
 from lexboard.systems.settings import Settings, defaults
 
+#: How many instances' candidates are in memory at a time.
+_CHUNK = 128
+
+#: Caches a predictor's batches somewhere, and yields the size of each when it is done.
+Computing = Callable[["Predictor", list[list[Instance]]], Iterable[int]]
+
 
 @dataclass(frozen=True)
 class Prediction:
     """A row of candidates per instance, and the full cost of each stage, cached or not."""
 
-    rows: list[list[Candidate]]
+    #: Read from the cache as they are needed, once.
+    rows: Iterator[list[Candidate]]
     stage_seconds: dict[str, float]
     counts: dict[str, int]
     loading_seconds: float
@@ -33,7 +41,7 @@ class Predictor:
     def __init__(
         self, system: type[Submission], lang: str, changes: Settings, runtime: Runtime
     ) -> None:
-        self.system, self.lang, self.runtime = system, lang, runtime
+        self.system, self.lang, self.changes, self.runtime = system, lang, changes, runtime
         multilingual = runtime.execution.models == "multilingual"
         self.settings = {
             name: value.resolve(lang, multilingual) if isinstance(value, Model) else value
@@ -52,50 +60,67 @@ class Predictor:
 
     def remaining(self, instances: Sequence[Instance]) -> int:
         """How many of these instances the cache has no prediction for."""
-        return len(instances) - len(self.runtime.cache.get(self._keys(instances)))
-
-    def _keys(self, instances: Sequence[Instance]) -> list[str]:
-        return [digest(self.identity, instance) for instance in instances]
+        return len(self._take_stock(instances)[1])
 
     def predict(
-        self, instances: Sequence[Instance], on_progress: Callable[[int], None] = lambda _: None
+        self,
+        instances: Sequence[Instance],
+        on_progress: Callable[[int], None] = lambda _: None,
+        computing: Computing | None = None,
     ) -> Prediction:
         """Predict batch by batch, storing each, and report how many instances are left."""
-        keys = self._keys(instances)
-        entries = self.runtime.cache.get(keys)
-        missing = [pair for pair in zip(keys, instances, strict=True) if pair[0] not in entries]
         loaded_before = self.runtime.loading_seconds
-        if missing:
-            self._compute(missing, on_progress)
-            entries = self.runtime.cache.get(keys)
-        bill = Bill()
-        bill.add(entries[key] for key in keys)
-        rows = [
-            [Candidate(word, tuple(sources), *rest) for word, sources, *rest in entries[key].value]
-            for key in keys
-        ]
+        bill, missing = self._take_stock(instances)
+        was_cached = not missing
+        # This goes round again only if the cache was damaged meanwhile.
+        while missing:
+            on_progress(left := len(missing))
+            batches = _in_groups(missing, self.system.batch_size)
+            for size in (computing or Predictor._compute)(self, batches):
+                on_progress(left := left - size)
+            bill, missing = self._take_stock(instances)
         return Prediction(
-            rows,
+            self._rows(instances),
             dict(bill.seconds),
             {name: round(total) for name, total in bill.counts.items()},
             self.runtime.loading_seconds - loaded_before,
             "; ".join(sorted(bill.hardware)),
-            was_cached=not missing,
+            was_cached,
         )
 
-    def _compute(
-        self, missing: list[tuple[str, Instance]], on_progress: Callable[[int], None]
-    ) -> None:
-        on_progress(len(missing))
+    def _key(self, instance: Instance) -> str:
+        return digest(self.identity, instance)
+
+    def _entries(self, instances: Sequence[Instance]) -> Iterator[Entry | None]:
+        for chunk in _in_groups(instances, _CHUNK):
+            keys = list(map(self._key, chunk))
+            yield from map(self.runtime.cache.get(keys).get, keys)
+
+    def _take_stock(self, instances: Sequence[Instance]) -> tuple[Bill, list[Instance]]:
+        """What the cached predictions cost, and the instances that have none."""
+        bill, missing = Bill(), []
+        for instance, entry in zip(instances, self._entries(instances), strict=True):
+            if entry:
+                bill.add([entry])
+            else:
+                missing.append(instance)
+        return bill, missing
+
+    def _rows(self, instances: Sequence[Instance]) -> Iterator[list[Candidate]]:
+        for entry in self._entries(instances):
+            if not entry:
+                raise LexboardError("The cache lost a prediction during the run. Run it again.")
+            yield [Candidate(word, tuple(sources), *rest) for word, sources, *rest in entry.value]
+
+    def _compute(self, batches: list[list[Instance]]) -> Iterator[int]:
         submission = self._submission = self._submission or self._create()
-        size = submission.batch_size
-        for start in range(0, len(missing), size):
+        for batch in batches:
             self.runtime.compute(
                 "predict",
-                dict(missing[start : start + size]),
-                lambda batch: _checked(submission.predict(list(batch)), batch),
+                {self._key(instance): instance for instance in batch},
+                lambda items: _checked(submission.predict(list(items)), items),
             )
-            on_progress(max(len(missing) - start - size, 0))
+            yield len(batch)
 
     def _create(self) -> Submission:
         self.runtime.keep_only(self.models.values())
@@ -105,6 +130,10 @@ class Predictor:
             self.system.__init__(submission)
             submission.load()
         return submission
+
+
+def _in_groups(instances: Sequence[Instance], size: int) -> list[list[Instance]]:
+    return [list(instances[at : at + size]) for at in range(0, len(instances), size)]
 
 
 def _checked(rows: object, instances: Sequence[Instance]) -> list[list[Any]]:
@@ -139,5 +168,7 @@ def _plain(candidate: object, instance: Instance) -> list[Any]:
         )
     sources = [candidate.sources] if isinstance(candidate.sources, str) else candidate.sources
     scores = {str(name): float(score) for name, score in candidate.scores.items()}
+    if re.search(r"[\ud800-\udfff]", candidate.word):
+        raise LexboardError(f"predict() gave {candidate.word!r}, which is not valid Unicode.")
     word = unicodedata.normalize("NFC", re.sub(r"[\t\r\n]+", " ", candidate.word)).strip()
     return [word, list(map(str, sources)), scores, bool(candidate.offered)]

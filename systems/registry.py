@@ -1,19 +1,21 @@
 """The systems that Lexboard knows: built in, installed, or loaded from a plug-in file."""
 
 import re
-import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from importlib import import_module, metadata
 from pathlib import Path
-from types import ModuleType
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from lexboard.systems.contract import Submission
 from lexboard.systems.errors import InputError, unknown
+from lexboard.systems.files import replacing
+from lexboard.systems.fingerprints import digest, source_files
+from lexboard.systems.plugins import PLUGIN_PREFIX, broken, load_plugin, plugin_file
+from lexboard.systems.resources import cache_folder
 
 ENTRY_POINT_GROUP = "lexboard.systems"
 _BUILT_IN = ("polyu", "teampn", "lsbert", "tuner", "floor", "fusion", "llm")
-_PLUGIN_PREFIX = "lexboard_plugin_"
 
 System = TypeVar("System", bound=type[Submission])
 _registered: dict[str, type[Submission]] = {}
@@ -32,6 +34,8 @@ def register(name: str) -> Callable[[System], System]:
         for member in ("languages", "trained_on"):
             if isinstance(value := getattr(system, member), str):
                 raise InputError(f"In '{name}', {member} must be a tuple, such as ({value!r},).")
+        if not (isinstance(system.batch_size, int) and system.batch_size > 0):
+            raise InputError(f"In '{name}', batch_size must be a whole number above 0.")
         if _origin(holder := _registered.get(name, system)) != _origin(system):
             raise InputError(
                 f"Two systems are named '{name}': {_origin(holder)} and {_origin(system)}. "
@@ -45,7 +49,7 @@ def register(name: str) -> Callable[[System], System]:
 
 
 def _origin(system: type[Submission]) -> str:
-    return f"{system.__module__.removeprefix(_PLUGIN_PREFIX)}.{system.__qualname__}"
+    return f"{system.__module__.removeprefix(PLUGIN_PREFIX)}.{system.__qualname__}"
 
 
 def list_systems(plugins: Iterable[Path | str] = ()) -> dict[str, type[Submission]]:
@@ -55,10 +59,10 @@ def list_systems(plugins: Iterable[Path | str] = ()) -> dict[str, type[Submissio
     for entry_point in metadata.entry_points(group=ENTRY_POINT_GROUP):
         try:
             entry_point.load()
-        except Exception as error:
-            raise _broken(entry_point.value, error) from error
+        except (Exception, SystemExit) as error:
+            raise broken(entry_point.value, error) from error
     for plugin in plugins:
-        _load_file(Path(plugin))
+        load_plugin(Path(plugin))
     return dict(_registered)
 
 
@@ -75,35 +79,36 @@ def find_systems(
     return [systems[name] for name in dict.fromkeys(wanted)]
 
 
-def plugin_file(system: type[Submission]) -> Path | None:
-    """The plug-in file that a system came from, if it did."""
-    if not system.__module__.startswith(_PLUGIN_PREFIX):
-        return None
-    return Path(str(sys.modules[system.__module__].__file__))
+@dataclass(frozen=True)
+class Source:
+    """Where another process finds a system."""
 
+    name: str
+    module: str
+    plugin: Path | None
+    #: The plug-in and the neighbours that it imports, for a machine that does not have them.
+    files: dict[Path, bytes]
 
-def _load_file(path: Path) -> None:
-    """Run a file as a module that can import its neighbours.
+    @classmethod
+    def of(cls, system: type[Submission]) -> Self:
+        if system.__module__ == "__main__":
+            raise InputError(f"To run on a cluster, {system.name} must be in a plug-in file.")
+        if not (plugin := plugin_file(system)):
+            return cls(system.name, system.__module__, None, {})
+        beside = (file for file in source_files(system) if file.is_relative_to(plugin.parent))
+        return cls(system.name, system.__module__, plugin, {f: f.read_bytes() for f in beside})
 
-    The source is compiled afresh: Python's bytecode cache misses an edit that keeps the file's
-    size and is made within a second, and the signature would then name code that did not run.
-    """
-    file = path.expanduser().resolve()
-    if file.suffix != ".py" or not file.is_file():
-        raise InputError(f"The plug-in {path} is not a Python file that exists.")
-    module = ModuleType(_PLUGIN_PREFIX + re.sub(r"\W", "_", file.stem))
-    module.__file__ = str(file)
-    while getattr(sys.modules.get(module.__name__), "__file__", str(file)) != str(file):
-        module.__name__ += "_"
-    sys.modules[module.__name__] = module
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
-    try:
-        exec(compile(file.read_bytes(), file, "exec"), vars(module))
-    except Exception as error:
-        raise _broken(str(path), error) from error
-
-
-def _broken(plugin: str, error: Exception) -> InputError:
-    reason = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    return InputError(f"The plug-in {plugin} does not load. {reason}")
+    def load(self) -> type[Submission]:
+        if not self.plugin:
+            import_module(self.module)
+            return list_systems()[self.name]
+        # A worker outlives a command, and the next one may give the same names to other systems.
+        for name in [name for name, system in _registered.items() if plugin_file(system)]:
+            del _registered[name]
+        folder = self.plugin.parent
+        if not self.plugin.exists():
+            folder = cache_folder() / "plugins" / digest(list(self.files.values()))
+            for file, content in self.files.items():
+                with replacing(folder / file.relative_to(self.plugin.parent)) as scratch:
+                    scratch.write_bytes(content)
+        return list_systems([folder / self.plugin.name])[self.name]

@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 from platformdirs import user_cache_path
 
 from lexboard.systems.errors import UnavailableError
+from lexboard.systems.files import write_text
+from lexboard.systems.fingerprints import content_digest
 
 _TIMEOUT_SECONDS = 20
 
@@ -17,6 +19,22 @@ _TIMEOUT_SECONDS = 20
 def cache_folder() -> Path:
     """Where downloads and parsed lexicons are kept."""
     return Path(os.environ.get("LEXBOARD_CACHE") or user_cache_path("lexboard")).expanduser()
+
+
+def seal(path: Path, content: Path) -> None:
+    """Note the digest of a file or folder that is about to be moved to `path` in the cache."""
+    write_text(_seal_of(path), content_digest(content))
+
+
+def is_as_sealed(path: Path) -> bool:
+    """Whether nothing has changed since then. What has no seal is taken as it is."""
+    return (
+        not _seal_of(path).exists() or _seal_of(path).read_bytes() == content_digest(path).encode()
+    )
+
+
+def _seal_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.digest")
 
 
 @dataclass(frozen=True)
@@ -60,8 +78,12 @@ class Resource:
         with TemporaryDirectory(dir=destination.parent, prefix=".") as scratch:
             self._download(archive := Path(scratch, "archive.zip"))
             shutil.unpack_archive(archive, scratch)
+            unpacked = Path(scratch, self.folder_in_zip)
+            seal(destination, unpacked)
             try:
-                Path(scratch, self.folder_in_zip).rename(destination)
+                if destination.exists() and not is_as_sealed(destination):
+                    destination.rename(Path(scratch, ".damaged"))
+                unpacked.rename(destination)
             except OSError:
                 if not destination.exists():  # Or else another process was quicker.
                     raise
@@ -69,7 +91,7 @@ class Resource:
     def _is_intact(self, path: Path) -> bool:
         # The hash of an unpacked folder's archive was checked when it was downloaded.
         if self.folder_in_zip or not path.is_file():
-            return bool(self.folder_in_zip) and path.is_dir()
+            return bool(self.folder_in_zip) and path.is_dir() and is_as_sealed(path)
         algorithm, digits = self.hash.split(":")
         with path.open("rb") as file:
             return hashlib.file_digest(file, algorithm).hexdigest() == digits

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
-from lexboard.systems.cache import Cache, Entry
+from lexboard.systems.cache import Cache, Entry, Store
 from lexboard.systems.execution import Execution
 from lexboard.systems.fingerprints import code_digest, digest
 from lexboard.systems.models.choice import Model
@@ -57,7 +57,7 @@ class Bill:
 class Runtime:
     """Runs stages through the cache, and charges each system their full cost."""
 
-    def __init__(self, execution: Execution | None = None, cache: Cache | None = None) -> None:
+    def __init__(self, execution: Execution | None = None, cache: Store | None = None) -> None:
         self.execution = execution or Execution()
         self.cache = cache or Cache()
         self.loading_seconds = 0.0
@@ -95,6 +95,7 @@ class Runtime:
         started = time.perf_counter()
         try:
             values = function(list(items.values()))
+            self.execution.wait()
         finally:
             self._bills.pop()
         bill.seconds[name] += time.perf_counter() - started - bill.waited
@@ -127,6 +128,8 @@ class Runtime:
     @contextmanager
     def _off_the_clock(self) -> Iterator[None]:
         bill = self._bills[-1]
+        if bill is not self._bills[0]:
+            self.execution.wait()
         before, started = bill.waited, time.perf_counter()
         yield
         bill.waited = before + time.perf_counter() - started

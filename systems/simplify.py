@@ -29,7 +29,7 @@ class Simplifier:
         (found,) = find_systems([system], plugins)
         if not found.supports(lang):
             raise unknown(f"language of {system}", lang, found.languages)
-        changes = assign([found], settings or {})[found]
+        changes = assign(found, settings or {})
         self._predictor = Predictor(found, lang, changes, Runtime(execution))
 
     def __call__(self, sentence: str, word: str) -> list[Candidate]:

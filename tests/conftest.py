@@ -1,8 +1,11 @@
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -142,3 +145,31 @@ def browser(program):
 def page(browser):
     with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
         yield context.new_page()
+
+
+@pytest.fixture(scope="session")
+def wait_for():
+    def wait(condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    return wait
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts an installed program in a scratch folder, and ends it and its children afterwards."""
+    started = []
+
+    def start_program(name, *arguments, **options):
+        command = [Path(sys.executable).with_name(name), *map(str, arguments)]
+        options = {"cwd": tmp_path, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        started.append(subprocess.Popen(command, text=True, start_new_session=True, **options))
+        return started[-1]
+
+    yield start_program
+    for process in started:
+        with suppress(ProcessLookupError), process:
+            os.killpg(process.pid, signal.SIGKILL)

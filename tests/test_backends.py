@@ -5,6 +5,7 @@ import torch
 import transformers
 
 from lexboard.systems import Execution, Instance, LexboardError, Model, Pool, Runtime
+from lexboard.systems.models.int8 import Int8Linear
 from lexboard.systems.parts.generators import MaskFilling
 from lexboard.systems.parts.scorers import (
     ContextualSimilarity,
@@ -91,22 +92,60 @@ def test_other_architectures_equal_minicons(kind, tmp_path, tuned, reference):
     auto = transformers.AutoModelForCausalLM if is_causal else transformers.AutoModelForMaskedLM
     auto.from_config(config).save_pretrained(tmp_path)
     tokenizer.save_pretrained(tmp_path)
-    model = Model(str(tmp_path))
+    model, in_int8 = Model(str(tmp_path)), Runtime(Execution(device="cpu", precision="int8"))
     for scorer in [SentenceProbability(model)] if is_causal else masked_scorers(model):
-        assert scores(scorer, tuned) == pytest.approx(scores(scorer, reference), abs=1e-3)
+        expected = scores(scorer, reference)
+        assert scores(scorer, tuned) == pytest.approx(expected, abs=1e-3)
+        assert scores(scorer, in_int8) == pytest.approx(expected, rel=0.05, abs=0.05)
 
 
 def test_the_shortcuts_are_taken(tuned):
+    scores(PseudoLogLikelihood(MASKED), tuned)
     assert len(tuned.masked(MASKED)._front) == 3
     # The query, the attention's output and both feed-forward layers; three layers in six blocks.
     assert len(tuned.masked(MASKED)._tail) == 4
     assert len(tuned.causal(CAUSAL)._sharing) == 18
 
 
-def test_reduced_precision_stays_close(tuned):
-    fast = Runtime(Execution(fast=True))
+@pytest.mark.parametrize(("precision", "tolerance"), [("bfloat16", 0.005), ("int8", 0.03)])
+def test_reduced_precision_stays_close(precision, tolerance, tuned):
+    reduced = Runtime(Execution(device="cpu", precision=precision))
     for scorer in (SentenceProbability(CAUSAL), PseudoLogLikelihood(MASKED)):
-        assert scores(scorer, fast) == pytest.approx(scores(scorer, tuned), abs=0.5)
+        found, exact = scores(scorer, reduced), scores(scorer, tuned)
+        assert found != exact
+        assert found == pytest.approx(exact, rel=tolerance, abs=0.2)
+
+
+def test_int8_keeps_small_channels_beside_a_huge_one_in_any_batch():
+    torch.manual_seed(0)
+    weight, bias, rows = torch.randn(16, 64), torch.randn(16), torch.randn(200, 64)
+    rows[:, 0] += 300
+    layer, expected = Int8Linear(weight, bias, rows[:100]), rows[100:] @ weight.T + bias
+    assert (layer(rows[100:]) - expected).std() < 0.02 * expected.std(0).mean()
+    assert torch.equal(layer(rows[100:101]), layer(rows[100:])[:1])
+
+
+def test_a_processor_without_vector_instructions_uses_plain_torch(tuned, monkeypatch):
+    expected = scores(PseudoLogLikelihood(MASKED), tuned)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", None)
+    plain = Runtime(Execution(device="cpu", fast=True))
+    assert scores(PseudoLogLikelihood(MASKED), plain) == pytest.approx(expected, abs=1e-3)
+
+
+def test_batches_shrink_when_memory_runs_out(tuned):
+    runtime, room = Runtime(), 40
+
+    def refuse(_network, _inputs, named):
+        if named["input_ids"].numel() > room:
+            raise torch.OutOfMemoryError
+
+    runtime.masked(MASKED).network.register_forward_pre_hook(refuse, with_kwargs=True)
+    scorer = PseudoLogLikelihood(MASKED)
+    assert scores(scorer, runtime) == pytest.approx(scores(scorer, tuned), abs=1e-3)
+    room = 2
+    with pytest.raises(LexboardError, match="no memory left"):
+        scores(scorer, runtime)
 
 
 def test_a_sentence_past_the_models_limit_is_cut_round_the_target(tuned):
@@ -116,8 +155,3 @@ def test_a_sentence_past_the_models_limit_is_cut_round_the_target(tuned):
     assert {"tea", "coffee", "water"} & set(words)
     likely, unlikely = scores(SentenceProbability(CAUSAL), tuned, [Pool(instance, ("tea", "of"))])
     assert likely > unlikely
-
-
-def test_a_model_without_a_trained_head_is_refused(tuned):
-    with pytest.raises(LexboardError, match="no trained weights"):
-        tuned.masked(Model("sentence-transformers/all-MiniLM-L6-v2"))

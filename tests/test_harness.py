@@ -1,10 +1,17 @@
 import json
-import sys
+import tracemalloc
 from dataclasses import dataclass
 
 import pytest
 
-from lexboard.benchmark import Reporter, ResultsFolder, RunOptions, load_gold, score_file
+from lexboard.benchmark import (
+    Reporter,
+    ResultsFolder,
+    RunOptions,
+    load_gold,
+    run_systems,
+    score_file,
+)
 from lexboard.leaderboard import run
 from lexboard.systems import InputError, Runtime, Stage
 
@@ -64,7 +71,6 @@ def test_editing_a_plug_ins_helper_or_file_invalidates_its_results(plugin, out, 
     for helper, listed in [("a", "b"), ("ccc", "b"), ("ccc", "dd")]:
         write("helper.py", f"WORD = {helper!r}")
         write("words.txt", listed)
-        sys.modules.pop("helper", None)
         assert run(options(out, file)).successes[0].run.words[0] == [helper, listed]
 
 
@@ -110,6 +116,7 @@ def test_a_stage_runs_once_per_item_and_setting():
         ("return ['word' for i in instances]", "a list of substitutes for 'commence', not str"),
         ("return [{'a', 'b'} for i in instances]", "not set"),
         ("return [[1] for i in instances]", "gave 1 for 'commence'"),
+        ("return [['\\ud800'] for i in instances]", "not valid Unicode"),
         ("return None", "not NoneType"),
     ],
 )
@@ -138,6 +145,9 @@ def test_settings_are_typed_and_name_the_row(plugin, out):
         ({"settings": {"candidates": "0"}}, "greater than or equal to 1"),
         ({"dataset": "tsar2023"}, "Did you mean 'tsar2022'"),
         ({"systems": ["llm"]}, "needs --set model=NAME"),
+        ({"precision": "bf16"}, "Known: auto, float32, bfloat16, int8"),
+        ({"settings": {"candidates": "5,x"}}, "cannot take candidates=x"),
+        ({"settings": {"layer": range(40), "candidates": range(1, 41)}}, "limit is 1,000"),
         ({"langs": ["fr"]}, "Known: en, es, pt"),
         ({"device": "cuda:99"}, "no device 'cuda:99'"),
         ({"plugins": ["nowhere.py"]}, "not a Python file"),
@@ -147,6 +157,19 @@ def test_wrong_options_are_refused_before_anything_is_written(wrong, message, tm
     with pytest.raises(InputError, match=message):
         run(RunOptions(**{"dataset": "sample"} | wrong, out=tmp_path / "out"))
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("\nimport no_such_module", "line 2, does not load. ModuleNotFoundError"),
+        ("def broken(:", "SyntaxError"),
+        ("raise SystemExit(0)", "SystemExit"),
+    ],
+)
+def test_a_plug_in_that_does_not_load_is_named(source, message, write, tmp_path):
+    with pytest.raises(InputError, match=f"faulty.py.*{message}"):
+        run(options(tmp_path / "out", write("faulty.py", source)))
 
 
 def test_two_systems_cannot_share_a_name(plugin, out):
@@ -176,3 +199,24 @@ def test_files_of_one_name_get_a_row_each(plugin, out, tmp_path):
         ["start"],
         ["home"],
     ]
+
+
+def test_going_back_to_earlier_code_makes_its_run_current_again(plugin, out):
+    for word in ("start", "stark", "start"):
+        run(options(out, plugin("edited", f"return [[{word!r}]] * len(instances)")))
+    assert [stored.words[0] for stored in ResultsFolder(out).current_runs()] == [["start"]]
+
+
+def test_memory_does_not_grow_with_the_candidates_of_a_large_set(plugin, write, out):
+    body = (
+        "return [[Candidate('w', (), dict.fromkeys(map(str, range(300)), 0.5))]] * len(instances)"
+    )
+    file, peaks = plugin("wide", body), []
+    run(options(out, file))
+    for rows in (150, 1500):
+        dataset = write("rows.tsv", "".join(f"Row {n} is vast.\tvast\n" for n in range(rows)))
+        tracemalloc.start()
+        list(run_systems(options(out, file, dataset=dataset, cache=False)))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 2 * peaks[0]

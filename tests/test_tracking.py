@@ -1,10 +1,14 @@
 import json
+import shutil
+import socket
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from lexboard.benchmark import ResultsFolder, RunOptions, serve_ui
+from lexboard.benchmark import ResultsFolder, RunOptions, serve_ui, sync
 from lexboard.benchmark.tracking import open_experiment
 from lexboard.leaderboard import run
 
@@ -45,16 +49,63 @@ def test_an_invocation_is_a_parent_with_a_child_per_system_and_language(options)
     ]
 
 
-def test_results_are_kept_when_the_tracking_server_is_down(options, dead_port, monkeypatch):
-    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{dead_port}")
+def children(out):
+    client, experiment = open_experiment(ResultsFolder(out))
+    runs = client.search_runs([experiment], "tags.system != ''")
+    return sorted((run.info.run_name, run.info.status) for run in runs)
+
+
+EACH_ONCE = [("good en", "FINISHED"), ("poor en", "FINISHED"), ("poor es", "FINISHED")]
+
+
+def test_runs_that_a_server_missed_are_logged_later_once(options, wait_for, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{port}")
     report = run(options)
     assert len(ResultsFolder(options.out).runs()) == 3
     assert report.failures[-1].name == "Logging to MLflow"
 
+    other = replace(options, systems=["good"], langs=["en"])
+    with monkeypatch.context() as local, ExitStack() as stack:
+        local.delenv("MLFLOW_TRACKING_URI")
+        stack.enter_context(serve_ui(options.out, port))
+        assert children(options.out) == []
+        local.undo()
+        wait_for(lambda: run(other).is_ok)
+        assert run(other).is_ok and sync(options.out) is None
+        assert children(options.out) == EACH_ONCE
+
+
+def test_logging_that_is_cut_short_is_replaced_by_a_whole_run(options, monkeypatch):
+    from mlflow import MlflowClient
+
+    with monkeypatch.context() as dying:
+        dying.setattr(MlflowClient, "log_artifact", None)
+        run(options)
+    assert children(options.out) == [("poor en", "RUNNING")]
+    run(options)
+    assert children(options.out) == EACH_ONCE
+
+
+def test_a_deleted_database_is_filled_again_and_another_store_only_on_request(options, monkeypatch):
+    results = ResultsFolder(options.out)
+    empty = shutil.copy(results.mlflow_path, options.out / "other.db")
+    run(options)
+    results.mlflow_path.unlink()
+    other = replace(options, systems=["good"], langs=["en"])
+    run(other)
+    assert children(options.out) == EACH_ONCE
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{empty}")
+    run(other)
+    assert children(options.out) == EACH_ONCE[:1]
+    sync(options.out)
+    assert children(options.out) == EACH_ONCE
+
 
 def test_the_ui_opens_on_the_runs_best_first(options, page):
     run(options)
-    run(options)
+    run(replace(options, cache=False))
     with serve_ui(options.out, port=0) as address:
         page.goto(address)
         expect(page.locator("[row-index='0']").get_by_text("good en")).to_be_visible(timeout=60_000)

@@ -11,7 +11,7 @@ from typing import Any
 
 from lexboard.systems.files import replacing
 from lexboard.systems.fingerprints import code_digest, digest
-from lexboard.systems.resources import Resource, cache_folder
+from lexboard.systems.resources import Resource, cache_folder, is_as_sealed, seal
 
 NLTK_DATA = (
     "https://raw.githubusercontent.com/nltk/nltk_data/"
@@ -39,12 +39,15 @@ class Lexicon(ABC):
     def _table(self) -> sqlite3.Connection:
         name = f"{type(self).__name__.lower()}-{digest(code_digest(type(self)), self)}.sqlite"
         path = cache_folder() / "lexicons" / name
-        if not path.exists():
+        if not (path.exists() and is_as_sealed(path)):
             rows = sorted((key, json.dumps(value)) for key, value in self.parse().items())
-            with replacing(path) as scratch, closing(sqlite3.connect(scratch)) as table, table:
-                table.execute("CREATE TABLE entries (key PRIMARY KEY, value) WITHOUT ROWID")
-                table.executemany("INSERT INTO entries VALUES (?, ?)", rows)
-        return sqlite3.connect(path)
+            with replacing(path) as scratch:
+                with closing(sqlite3.connect(scratch)) as table, table:
+                    table.execute("PRAGMA journal_mode = OFF")
+                    table.execute("CREATE TABLE entries (key PRIMARY KEY, value) WITHOUT ROWID")
+                    table.executemany("INSERT INTO entries VALUES (?, ?)", rows)
+                seal(path, scratch)
+        return sqlite3.connect(path, check_same_thread=False)
 
     def entries(self, key: str) -> list[Any]:
         """The list that is stored under a key, or an empty one."""

@@ -19,7 +19,8 @@ class Model:
     def named(text: str) -> "Model":
         """From `NAME`, `NAME@REVISION` or a folder's path."""
         name, _, revision = text.partition("@")
-        return Model(text) if Path(text).is_dir() else Model(name, revision)
+        folder = Path(text).expanduser()
+        return Model(str(folder.absolute())) if text and folder.is_dir() else Model(name, revision)
 
     def __str__(self) -> str:
         name = Path(self.name).resolve().name if self.is_local else self.name

@@ -42,7 +42,7 @@ class Int8Linear(nn.Module):
         sums = torch._int_mm(scaled.round_().to(torch.int8), self.weight)
         outputs = sums.view(torch.float32).copy_(sums).mul_(steps)
         torch.addcmul(self.bias, outputs, self._steps, out=outputs)
-        return outputs.unflatten(0, inputs.shape[:-1])
+        return outputs.view(*inputs.shape[:-1], -1)
 
 
 def _scaled(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

@@ -20,6 +20,8 @@ from lexboard.systems.models.tokens import Tokens
 #: Tokens kept free for special tokens, and for a candidate that is longer than its target.
 _HEADROOM = 48
 _MAX_TOKENS = 1024
+#: What is kept of a sentence that a model cannot take whole. PLL costs its square.
+_WINDOW_TOKENS = 96
 _FIRST_LOOK = 256
 
 
@@ -35,7 +37,7 @@ class LanguageModel:
         self.pad: int = self.tokenizer.pad_token_id or 0
         self._has_segments = getattr(self.network.config, "type_vocab_size", 0) > 1
         positions = getattr(self.network.config, "max_position_embeddings", _MAX_TOKENS)
-        limit = min(positions, self.tokenizer.model_max_length, _MAX_TOKENS)
+        self._limit = limit = min(positions, self.tokenizer.model_max_length, _MAX_TOKENS)
         self.room: int = max(limit - _HEADROOM, limit // 2)
         self.batcher = Batcher.suiting(self.device, self.network.config.hidden_size)
 
@@ -46,28 +48,34 @@ class LanguageModel:
         texts = [list(after)] * bool(after) + [[instance.sentence for instance in instances]]
         encoded = []
         for instance, encoding in zip(instances, self.tokenizer(*texts).encodings, strict=True):
+            own = [at for at, text in enumerate(encoding.sequence_ids) if text == len(texts) - 1]
+            spans = encoding.offsets
             pieces = [
-                position
-                for position, ((start, end), text) in enumerate(
-                    zip(encoding.offsets, encoding.sequence_ids, strict=True)
-                )
-                if text == len(texts) - 1 and start < instance.end and end > instance.start
+                at for at in own if spans[at][0] < instance.end and spans[at][1] > instance.start
             ]
+            ids = list(encoding.ids)
             if not pieces:
-                raise LexboardError(f"{self.model} has no token for the word {instance.target!r}.")
+                # A tokenizer drops some characters. Such a target is an unknown word in its place.
+                end = own[-1] + 1 if own else max(len(ids) - 1, 0)
+                pieces = [next((at for at in own if spans[at][0] >= instance.end), end)]
+                ids.insert(pieces[0], self.tokenizer.unk_token_id or self.pad)
+            if len(ids) > self._limit:
+                raise LexboardError(
+                    f"The target '{instance.target}' has too many tokens for {self.model}."
+                )
             second = encoding.type_ids.index(1) if after and self._has_segments else None
-            read = tuple(range(pieces[0], pieces[-1] + 1))
-            encoded.append(Tokens(tuple(encoding.ids), read, second))
+            encoded.append(Tokens(tuple(ids), tuple(range(pieces[0], pieces[-1] + 1)), second))
         return encoded
 
     def crop(self, instance: Instance, room: int) -> Instance:
-        """An instance whose sentence is cut, if it is longer, to `room` tokens round the target."""
+        """An instance whose sentence is cut round the target, if it has over `room` tokens."""
         encoding = self.tokenizer(
             instance.sentence, add_special_tokens=False, return_offsets_mapping=True
         )
         spans = encoding["offset_mapping"]
         if len(spans) <= room:
             return instance
+        room = min(room, _WINDOW_TOKENS)
         centre = sum(end <= instance.start for _, end in spans)
         first = min(max(centre - room // 2, 0), len(spans) - room)
         start, end = spans[first][0], spans[first + room - 1][1]

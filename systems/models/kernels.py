@@ -10,34 +10,39 @@ from transformers.pytorch_utils import Conv1D
 from lexboard.systems.models.batching import CPU_TOKENS
 from lexboard.systems.models.int8 import Int8Linear, sample_inputs
 
+#: Packing copies the weights, and speeds up only products with many rows.
+_ROWS_WORTH_PACKING = 256
+
 
 class FastLinear(nn.Module):
-    """A linear layer in a chosen precision, on oneDNN with pre-packed weights on x86.
+    """A linear layer in a chosen precision, on oneDNN on x86.
 
-    torch's own float32 product goes through MKL, which packs the weights again on each call and
-    is slow on AMD. Inputs and outputs stay float32, and so do the sums between layers.
+    torch's own float32 product goes through MKL, which is slow on AMD and packs the weights again
+    on each call. Inputs and outputs stay float32, and so do the sums between layers.
     """
 
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None, dtype: torch.dtype) -> None:
         super().__init__()
-        self.packed = weight.is_cpu and _has_onednn()
         self.weight = weight.detach().to(dtype).contiguous()
-        self.bias = None if bias is None else bias.detach().to(dtype, copy=True)
-        if self.packed:
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, CPU_TOKENS)
+        self.bias = None if bias is None else bias.detach().to(dtype)
+        self._on_onednn = weight.is_cpu and _has_onednn(dtype)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         cast = inputs.to(self.weight.dtype)
-        if not self.packed:
+        if not self._on_onednn:
             return nn.functional.linear(cast, self.weight, self.bias).to(inputs.dtype)
+        if not self.weight.is_mkldnn and inputs.shape[:-1].numel() >= _ROWS_WORTH_PACKING:
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, CPU_TOKENS)
         product: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
             cast, self.weight, self.bias, "none", [], ""
         )
         return product.to(inputs.dtype)
 
 
-def _has_onednn() -> bool:
-    return bool(torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2"))
+def _has_onednn(dtype: torch.dtype) -> bool:
+    if not (torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2")):
+        return False
+    return dtype == torch.float32 or bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 def accelerate(network: Any, tokenizer: Any, dtype: str) -> None:

@@ -1,9 +1,11 @@
 """Loading a tokenizer and weights with transformers."""
 
+from json import JSONDecodeError
 from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from lexboard.systems.errors import LexboardError
 from lexboard.systems.models.choice import Model
@@ -22,19 +24,34 @@ def load_pretrained(model: Model, head: str, device: str) -> tuple[Any, Any]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        # Text such as "[MASK]" in a sentence is text.
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
-            model.name, split_special_tokens=True, padding_side="right", **hub_options(model)
-        )
-        network, report = getattr(transformers, head).from_pretrained(
-            model.name, dtype=torch.float32, output_loading_info=True, **hub_options(model)
-        )
-    except (OSError, ValueError) as error:
+        try:
+            tokenizer, network, report = _read(model, head, is_offline=True)
+        except (OSError, ValueError):
+            # The hub is asked only for files that are not here.
+            tokenizer, network, report = _read(model, head, is_offline=False)
+    except (OSError, ValueError, SafetensorError) as error:
         reason = str(error).partition("\n")[0]
-        raise LexboardError(f"The model {model} does not load as {head}: {reason}") from error
+        is_damaged = isinstance(error, SafetensorError | JSONDecodeError) and not model.is_local
+        cure = f"\nIts download is damaged: `hf cache rm model/{model.name}`." * is_damaged
+        raise LexboardError(f"The model {model} does not load as {head}: {reason}{cure}") from error
     if untrained := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise LexboardError(
             f"The model {model} has no trained weights for {untrained[0]}, so as {head} it would "
             "give random scores. Choose a model that was trained with this head."
         )
     return tokenizer, network.requires_grad_(False).eval().to(device)
+
+
+def _read(model: Model, head: str, is_offline: bool) -> tuple[Any, Any, Any]:
+    options = hub_options(model) | {"local_files_only": is_offline}
+    # Text such as "[MASK]" in a sentence is text.
+    tokenizer = transformers.AutoTokenizer.from_pretrained(
+        model.name, split_special_tokens=True, padding_side="right", **options
+    )
+    # Without its files, a tokenizer is made with the special tokens alone.
+    if len(tokenizer) < 2 * len(tokenizer.all_special_ids) + 2:
+        raise ValueError("its tokenizer's files are missing.")
+    network, report = getattr(transformers, head).from_pretrained(
+        model.name, dtype=torch.float32, output_loading_info=True, **options
+    )
+    return tokenizer, network, report

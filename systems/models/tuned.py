@@ -1,7 +1,7 @@
 """The default back end: the same scores as minicons, with less work and faster kernels.
 
-Nothing here is written for one architecture. Each shortcut is tried on a small batch when a model
-loads, and is taken only if it leaves the output as it was.
+Nothing here is written for one architecture. Each shortcut is tried on a small batch first,
+and is taken only if it leaves the output as it was.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -33,6 +33,8 @@ _MAX_LOGITS = 120_000_000
 _FRONT_LAYERS = 3
 #: The last layer's query, attention output and feed-forward layers are among this many.
 _TAIL_LAYERS = 7
+#: For fewer sequences, finding the shortcuts takes longer than going without.
+_WORTH_PROBING = 8
 #: As many sequences as tokens, so that a model that swaps the two axes is found out.
 _PROBE = [
     Tokens((100, 101, 102, 103), (1,)),
@@ -109,6 +111,10 @@ class TunedMasked(MaskedModel):
         accelerate(self.network, self.tokenizer, execution.dtype)
         self._front: list[nn.Module] = []
         self._tail: list[nn.Module] = []
+        self._has_probed = False
+
+    def _find_shortcuts(self) -> None:
+        self._has_probed = True
         layers = position_wise_layers(self.network.base_model)
         last = self.network.config.num_hidden_layers
         expected = self._states(_PROBE, last)
@@ -153,6 +159,8 @@ class TunedMasked(MaskedModel):
             output = network([sequences[index] for index in batch])
             return map(reader, batch, output.split([len(sequences[i].read) for i in batch]))
 
+        if len(sequences) >= _WORTH_PROBING and not self._has_probed:
+            self._find_shortcuts()
         return self.batcher.map(forward, sequences)
 
     def predict(

@@ -17,7 +17,16 @@ _ENDINGS = {
     ],
     "pt": [
         *_PARTICIPLES,
-        *("a e e", "a e i", "am em em", "e a a", "em am am", "ou eu iu", "ava ia ia", "avam iam iam"),
+        *(
+            "a e e",
+            "a e i",
+            "am em em",
+            "e a a",
+            "em am am",
+            "ou eu iu",
+            "ava ia ia",
+            "avam iam iam",
+        ),
         *(
             f"a{end} e{end} i{end}"
             for end in ("r", "ndo", "mos", "ram", "rem", "rá", "rão", "ria", "riam", "sse", "ssem")

@@ -75,10 +75,13 @@ class ContextualSimilarity(Scorer):
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         model = runtime.masked(self.model)
         pools = [model.fit(pool) for pool in items]
-        vectors = model.vectors([pool.instance for pool in pools] + variants(pools), self.layer)
-        targets, words = vectors[: len(pools)], vectors[len(pools) :]
-        groups = words.split([len(pool.words) for pool in pools])
-        return [(group @ target).tolist() for group, target in zip(groups, targets, strict=True)]
+        originals = list(dict.fromkeys(pool.instance for pool in pools))
+        vectors = model.vectors(originals + variants(pools), self.layer).cpu()
+        targets = dict(zip(originals, vectors, strict=False))
+        groups = vectors[len(originals) :].split([len(pool.words) for pool in pools])
+        return [
+            (g @ targets[pool.instance]).tolist() for g, pool in zip(groups, pools, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,12 @@ class TextSimilarity(Stage[tuple[str, tuple[str, ...]], list[float]]):
         return [
             [float(vectors[query] @ vectors[text]) for text in others] for query, others in items
         ]
+
+
+def word_by_word(runtime: Runtime, scorer: Scorer, pools: Sequence[Pool]) -> list[list[float]]:
+    """A scorer's results, cached for each word alone, so that pools that overlap share them."""
+    singles = [Pool(pool.instance, (word,)) for pool in pools for word in pool.words]
+    return by_pool((score for (score,) in runtime.run(scorer, singles)), pools)
 
 
 def variants(pools: Iterable[Pool]) -> list[Instance]:
