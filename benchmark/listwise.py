@@ -7,8 +7,8 @@ import torch
 from lexboard.systems import Candidate, InputError
 
 #: The L2 penalties on the weights that all languages share, and on each one's departure from them.
-SHARED_PENALTY = 0.002
-OWN_PENALTY = 0.1
+SHARED_PENALTY = 0.005
+OWN_PENALTY = 0.02
 
 
 def fit_listwise(

@@ -1,14 +1,15 @@
-import math
 import random
 
 import pytest
+import torch
+import transformers
 
 from lexboard.benchmark import RunOptions, load_gold
 from lexboard.benchmark.fitting import FitOptions, fit
 from lexboard.benchmark.listwise import fit_listwise
 from lexboard.leaderboard import run
-from lexboard.systems import Candidate, InputError, Instance, Model, Pool, Runtime, Simplifier
-from lexboard.systems.fusion.stages import WordProbability
+from lexboard.systems import Candidate, InputError, Simplifier
+from lexboard.systems.fusion.vocabulary import Vocabulary
 from lexboard.systems.fusion.weights import SHIPPED, Weights
 from lexboard.systems.instances import sentence_key
 
@@ -31,18 +32,13 @@ def test_the_ranker_learns_what_decides_the_votes():
     assert "lm_good" not in fit_listwise(examples, without="lm")["en"]
 
 
-def test_a_words_probability_follows_the_chain_rule():
-    from transformers import pipeline
-
-    fill = pipeline("fill-mask", SMALL["masked_model"])
-    first, second = fill.tokenizer.tokenize("lifeless dog")[:2]
-    steps = [
-        fill("A [MASK] [MASK] lay there.", targets=[first])[0][0]["score"],
-        fill(f"A {first} [MASK] lay there.", targets=[second])[0]["score"],
-    ]
-    pool = Pool(Instance.locate("A cur lay there.", "cur", "en"), ("lifeless dog",))
-    ((score,),) = WordProbability(Model(SMALL["masked_model"])).compute([pool], Runtime())
-    assert math.exp(score) == pytest.approx(steps[0] * steps[1], rel=1e-2)
+def test_words_share_their_first_pieces_probability_by_frequency():
+    tokenizer = transformers.AutoTokenizer.from_pretrained(SMALL["masked_model"])
+    assert tokenizer.tokenize("hum humongous") == ["hum", "hum", "##ong", "##ous"]
+    vocabulary = Vocabulary(tokenizer, {"hum": 1e-5, "humongous": 3e-5, "big": 1e-3, "xq": 1e-9})
+    guesses = torch.zeros(len(tokenizer))
+    guesses[tokenizer.convert_tokens_to_ids(["hum", "big"])] = torch.tensor([0.7, 0.3])
+    assert vocabulary.likeliest(guesses.log(), 3) == ["humongous", "big", "hum"]
 
 
 def test_the_shipped_weights_saw_their_training_sets_and_no_test_or_dev_sentence(data):

@@ -11,7 +11,7 @@ from lexboard.systems.lexicons import omw, thesaurus
 from lexboard.systems.lexicons.ppdb import PPDB, Paraphrases
 from lexboard.systems.lexicons.wordnet import WORDNET, Synset, WordNet
 from lexboard.systems.parts.english import SPACY_PIPELINE, Analysis, analyse
-from lexboard.systems.parts.romance import Inflector
+from lexboard.systems.parts.romance import Inflector, is_infinitive
 from lexboard.systems.parts.words import word_forms, zipf
 from lexboard.systems.resources import Resource
 from lexboard.systems.runtime import Runtime
@@ -26,8 +26,8 @@ _THESAURI = {
 class Lookup:
     #: Each dictionary's words for the target, in its order, once for each sense that has them.
     lists: dict[str, list[str]]
-    #: Puts one of those words into the target's form.
-    inflect: Callable[[str], str]
+    #: Puts one of those words into the target's form, under each reading that it was found for.
+    inflect: Callable[[str], list[str]]
     #: Whether a word is in the target's form.
     agrees: Callable[[str], bool]
     antonyms: frozenset[str] = frozenset()
@@ -80,7 +80,7 @@ class _English(Dictionaries):
         antonyms = _words(chain.from_iterable(map(self._wordnet.antonyms, senses)))
         return Lookup(
             lists,
-            lambda word: target.inflect(word) if " " in word else target.reinflect(word),
+            lambda word: [target.inflect(word) if " " in word else target.reinflect(word)],
             lambda word: target.reinflect(word) == word,
             frozenset(antonyms),
         )
@@ -104,27 +104,36 @@ class _Romance(Dictionaries):
         return {*chain(*self._thesauri[0].senses(self.lemma(word)))}
 
     def _look_up(self, target: str) -> Lookup:
-        lemma = self.lemma(target)
-        # A plural or feminine participle is listed under its masculine singular.
-        masculine = [target.removesuffix("s")[:-1] + "o"] if lemma.endswith("r") else []
-        participle = [word for word in masculine if word.endswith(("ado", "ido"))]
-        headwords = list(dict.fromkeys([target, *participle, lemma]))
+        found = {head: self._lists(head) for head in self._inflector.lemmas(target)}
+        # With no tagger, every reading of the target that the dictionaries know is kept.
+        readings = {head: {*chain(*lists.values())} for head, lists in found.items()}
+        heads = [head for head, words in readings.items() if words] or [self.lemma(target)]
 
-        main = self._thesauri[0]
-        lists = {
-            name: [word for head in headwords for sense in source.senses(head) for word in sense]
-            for name, source in zip(("thesaurus", "second_thesaurus"), self._thesauri, strict=False)
-        }
-        lists["reverse"] = [word for head in headwords for word in main.listing(head)]
-        lists["wordnet"] = [word for head in headwords for word in self._wordnet.synonyms(head)]
-
-        def inflect(word: str) -> str:
-            return self._inflector.inflect(word, target, lemma)
+        def inflect(word: str) -> list[str]:
+            fitting = (head for head in heads if word in readings[head])
+            return [self._inflector.inflect(word, target, head) for head in fitting]
 
         def agrees(word: str) -> bool:
-            return word == inflect(self.lemma(word))
+            return any(
+                word == self._inflector.inflect(lemma, target, head)
+                for lemma in self._inflector.lemmas(word)
+                if lemma == self.lemma(word) or self._thesauri[0].senses(lemma)
+                for head in heads
+                if is_infinitive(lemma) == is_infinitive(head)
+            )
 
-        return Lookup(lists, inflect, agrees)
+        names = found[target]
+        return Lookup({n: [w for h in heads for w in found[h][n]] for n in names}, inflect, agrees)
+
+    def _lists(self, headword: str) -> dict[str, list[str]]:
+        lists = {
+            name: [*chain(*source.senses(headword))]
+            for name, source in zip(("thesaurus", "second_thesaurus"), self._thesauri, strict=False)
+        }
+        main = self._thesauri[0]
+        lists["reverse"] = main.listing(headword)
+        lists["wordnet"] = self._wordnet.synonyms(headword)
+        return lists
 
 
 def resources(lang: str) -> list[Resource]:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from lexboard.systems.fusion.dictionaries import Lookup, open_dictionaries
-from lexboard.systems.fusion.pooling import LOWEST_LOG_PROBABILITY, Pooling, listings, shortlist
-from lexboard.systems.fusion.prompts import PROMPTS, prompted
-from lexboard.systems.fusion.stages import MeaningKept, WordProbability
+from lexboard.systems.fusion.pooling import Pooling, listings, shortlist
+from lexboard.systems.fusion.prompts import PROMPTS
+from lexboard.systems.fusion.stages import MeaningKept
 from lexboard.systems.instances import Candidate, Instance, Pool
 from lexboard.systems.models.choice import Model
 from lexboard.systems.parts.ranking import ranks
@@ -40,10 +40,10 @@ class Features:
         rows = [shortlist(row, count) for row in pools]
         self._add_context(instances, rows)
         for instance, lookup, row in zip(instances, lookups, rows, strict=True):
-            self._add_standing(row)
             for candidate in row:
                 features = self._of_word(candidate.word, instance.target.lower(), lookup)
                 candidate.scores.update(features)
+            self._add_standing(row)
         return rows
 
     def _add_context(self, instances: Sequence[Instance], rows: list[list[Candidate]]) -> None:
@@ -52,12 +52,6 @@ class Features:
         for row, pairs in zip(rows, cosines, strict=True):
             _add(row, "meaning_sentence", [-math.log(1.005 - sentence) for sentence, _ in pairs])
             _add(row, "meaning_in_context", [word for _, word in pairs])
-        if self._lang == "en":
-            return  # Nearly every simple English word is one piece.
-        joined = [Pool(prompted(p.instance, PROMPTS[self._lang]["or"]), p.words) for p in pools]
-        scores = self._runtime.run(WordProbability(self._masked_model), joined)
-        for row, values in zip(rows, scores, strict=True):
-            _add(row, "lm_whole_word", [max(v, 2 * LOWEST_LOG_PROBABILITY) for v in values])
 
     def _add_standing(self, row: list[Candidate]) -> None:
         """Features that set a candidate against the others."""
@@ -87,6 +81,10 @@ class Features:
             scores["lm_lag_if_split"] = lag * (1 - scores["word_is_one_piece"])
             best_form = max(form.scores["lm_plain"] for form in forms)
             scores["form_fits_best"] = float(scores["lm_plain"] == best_form)
+            kin = (other for other in promise if stem(other, self._lang) == stem(word, self._lang))
+            scores["form_best_of_stem"] = float(word == max(kin, key=promise.__getitem__))
+            agreeing = (form.scores["form_agrees"] for form in forms)
+            scores["form_other_agrees"] = float(any(agreeing) and not scores["form_agrees"])
 
     def _of_word(self, word: str, target: str, lookup: Lookup) -> dict[str, float]:
         dictionaries = self._dictionaries
@@ -110,6 +108,7 @@ class Features:
             "form_same_start": word[:4] == target[:4],
             "form_contains": word in target or target in word,
             "form_spelling": SequenceMatcher(None, word, target).ratio(),
+            "form_both_lemmas": (word == lemma) == (target == dictionaries.lemma(target)),
             "form_same_number": word.endswith("s") == target.endswith("s"),
             **{f"form_ending_{n}": word[-n:] == target[-n:] for n in (1, 2, 3)},
         }

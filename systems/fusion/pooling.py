@@ -12,10 +12,9 @@ from lexboard.systems.instances import Candidate, Instance, Pool
 from lexboard.systems.models.choice import Model
 from lexboard.systems.runtime import Runtime
 
-LOWEST_LOG_PROBABILITY = -14.0
-
+_LOWEST_LOG_PROBABILITY = -16.0
 _MODEL_SOURCE = "masked_lm"
-_MODEL_WORDS = 24
+_MODEL_WORDS = 32
 _DICTIONARY_WORDS = 40
 _MIN_DICTIONARY_ZIPF = 2.0
 _FUNCTION_WORD_ZIPF = 6.4
@@ -46,21 +45,22 @@ class Pooling:
             if (frequency := self._dictionaries.zipf(word)) >= _MIN_DICTIONARY_ZIPF
         }
         best = sorted(worth, key=lambda word: -worth[word])[:_DICTIONARY_WORDS]
-        return tuple(dict.fromkeys(map(lookup.inflect, best)))
+        return tuple(dict.fromkeys(form for word in best for form in lookup.inflect(word)))
 
     def _candidates(
         self, listed: Pool, lookup: Lookup, filled: dict[str, list[float]]
     ) -> list[Candidate]:
         lemma = self._dictionaries.lemma
         lemmas = {name: list(map(lemma, words)) for name, words in lookup.lists.items()}
-        row = []
-        for word, (pieces, *scores) in filled.items():
+        target, row = lemma(listed.instance.target), []
+        for word, (pieces, share, *scores) in filled.items():
             is_sound = word in listed.words or self._is_content_word(word)
-            if not is_sound or lemma(word) == lemma(listed.instance.target):
+            if not is_sound or target in map(lemma, (word, *word.split())):
                 continue
-            floored = [max(score, LOWEST_LOG_PROBABILITY) for score in scores]
+            floored = [max(score + share, _LOWEST_LOG_PROBABILITY) for score in scores]
             features = {f"lm_{name}": s for name, s in zip(self._prompts, floored, strict=True)}
             features["lm_mean"] = fmean(floored)
+            features["lm_share"] = max(share, -8)
             features["word_pieces"] = min(pieces, 4)
             features["word_is_one_piece"] = float(pieces == 1)
             sources = [_MODEL_SOURCE] * (word not in listed.words)

@@ -15,15 +15,13 @@ PROMPTS = {
         **_EVERYWHERE,
         "restated": "{left}{target}{right} En otras palabras: {left}{gap}{right}",
         "or": "{left}{target} o {gap}{right}",
-        "or_before": "{left}{gap} o {target}{right}",
-        "bracketed": "{left}{target} ({gap}){right}",
+        "defined": '{left}{target}{right} Aquí, "{target}" significa {gap}.',
     },
     "pt": {
         **_EVERYWHERE,
         "restated": "{left}{target}{right} Em outras palavras: {left}{gap}{right}",
         "or": "{left}{target} ou {gap}{right}",
-        "or_before": "{left}{gap} ou {target}{right}",
-        "bracketed": "{left}{target} ({gap}){right}",
+        "defined": '{left}{target}{right} Aqui, "{target}" significa {gap}.',
     },
 }
 

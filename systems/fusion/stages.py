@@ -1,13 +1,12 @@
 """The parts of `fusion` that run a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
 
 from lexboard.systems.fusion.prompts import prompted
 from lexboard.systems.instances import Pool
 from lexboard.systems.models.choice import Model
-from lexboard.systems.parts.scorers import Scorer, by_pool, variants
+from lexboard.systems.parts.scorers import by_pool, variants
 from lexboard.systems.parts.words import frequencies
 from lexboard.systems.runtime import Runtime, Stage
 
@@ -16,7 +15,8 @@ from lexboard.systems.runtime import Runtime, Stage
 class PromptedFilling(Stage[Pool, dict[str, list[float]]]):
     """The pool's words and the model's own, with one forward pass per prompt.
 
-    Each word gets its number of pieces, then its first piece's log-probability under each prompt.
+    Each word gets its number of pieces, its share of the first of them, and then that piece's
+    log-probability under each prompt.
     """
 
     name = "prompts"
@@ -29,6 +29,8 @@ class PromptedFilling(Stage[Pool, dict[str, list[float]]]):
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[dict[str, list[float]]]:
         import torch
 
+        from lexboard.systems.fusion.vocabulary import Vocabulary
+
         model = runtime.masked(self.model)
         prompts = [
             model.crop(prompted(pool.instance, template), model.room)
@@ -37,46 +39,27 @@ class PromptedFilling(Stage[Pool, dict[str, list[float]]]):
         ]
         gaps = [tokens.with_gap([model.mask]) for tokens in model.encode(prompts)]
         rows = torch.stack(model.predict(gaps, lambda _, logits: logits[0].log_softmax(-1).cpu()))
+        lang = items[0].instance.lang
+        vocabulary = runtime.load(
+            f"{lang} words",
+            self.model,
+            lambda: Vocabulary(model.tokenizer, frequencies(runtime, lang)),
+        )
         results = []
         for pool, scores in zip(items, rows.split(len(self.templates)), strict=True):
-            known = frequencies(runtime, pool.instance.lang)
-            words = dict.fromkeys(pool.words)
-            for row, count in [
-                (scores.mean(0), self.count),
-                *((s, self.count // 4) for s in scores),
-            ]:
-                guesses = (word for word, _ in model.ranked_words(row) if word in known)
-                words |= dict.fromkeys(islice(guesses, count))
-            spaced = [f" {word}" for word in words]
-            pieces = model.tokenizer(spaced, add_special_tokens=False)["input_ids"]
+            words = [*pool.words, *vocabulary.likeliest(scores.mean(0), self.count)]
+            words += [word for row in scores for word in vocabulary.likeliest(row, self.count // 4)]
             results.append(
                 {
-                    word: [len(ids), *scores[:, ids[0]].tolist()]
-                    for word, ids in zip(words, pieces, strict=True)
-                    if ids
+                    word: [
+                        len(ids),
+                        vocabulary.log_share(word, ids[0]),
+                        *scores[:, ids[0]].tolist(),
+                    ]
+                    for word, ids in zip(words, vocabulary.pieces(words), strict=True)
                 }
             )
         return results
-
-
-@dataclass(frozen=True)
-class WordProbability(Scorer):
-    """A word's log-probability in the gap, piece by piece from the left."""
-
-    name = "whole_word"
-
-    model: Model
-
-    def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
-        model = runtime.masked(self.model)
-        words = model.encode(variants(map(model.fit, items)))
-        steps = [
-            replace(word.masking(word.read[step + 1 :], model.mask), read=(position,))
-            for word in words
-            for step, position in enumerate(word.read)
-        ]
-        scores = iter(model.masked_log_probability(steps))
-        return by_pool([sum(islice(scores, len(word.read))) for word in words], items)
 
 
 @dataclass(frozen=True)

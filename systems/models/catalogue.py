@@ -21,8 +21,9 @@ SENTENCE_ENCODER = PerLanguage(
     multilingual="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 )
 STRONGEST_MASKED = PerLanguage(
-    "answerdotai/ModernBERT-large", multilingual="FacebookAI/xlm-roberta-base"
+    "answerdotai/ModernBERT-large", multilingual="FacebookAI/xlm-roberta-large"
 )
 STRONGEST_ENCODER = PerLanguage(
-    "sentence-transformers/all-mpnet-base-v2", multilingual=SENTENCE_ENCODER.multilingual
+    "sentence-transformers/all-mpnet-base-v2",
+    multilingual="sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
 )
