@@ -13,7 +13,6 @@ from lexboard.benchmark.results import ResultsFolder
 from lexboard.benchmark.tracking import Tracker
 from lexboard.systems import Execution, LexboardError, Runtime, UnavailableError
 from lexboard.systems.cache import Cache
-from lexboard.systems.cluster import connect
 from lexboard.systems.predictor import Computing, Predictor
 
 _LONG_RUN_SECONDS = 1800
@@ -45,6 +44,8 @@ def run_systems(options: RunOptions, reporter: Reporter | None = None) -> Iterat
         cache = stack.enter_context(closing(Cache(results.cache_path if options.cache else None)))
         computing = None
         if target:
+            from lexboard.systems.cluster import connect
+
             cluster = stack.enter_context(connect(target, cache, reporter.note))
             execution, computing = cluster.settle(execution), cluster.compute
             reporter.note(f"{_where(execution)} That is for each worker.")

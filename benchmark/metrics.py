@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from lexboard.systems.errors import InputError, unknown
@@ -61,14 +62,14 @@ def instance_scores(
     """A row per instance, with a column for each of `METRICS`."""
     import numpy as np
 
-    votes_by_rank = np.zeros((len(targets), MAX_CANDIDATES))
-    sizes = np.ones((len(targets), 3))
-    for row, (candidates, gold, target) in enumerate(zip(predictions, golds, targets, strict=True)):
+    cells: list[int] = []
+    for candidates, gold, target in zip(predictions, golds, targets, strict=True):
         words = scored_words(candidates, target)
-        if words and gold:
-            votes_by_rank[row, : len(words)] = [gold.get(word, 0) for word in words]
-            sizes[row] = len(words), len(gold), max(gold.values())
-    given, distinct_answers, most_votes = np.hsplit(sizes, 3)
+        cells += (len(words) or 1, len(gold) or 1, max(gold.values(), default=1))
+        cells += map(gold.get, words, repeat(0))
+        cells += repeat(0, MAX_CANDIDATES - len(words))
+    table = np.array(cells, dtype=float).reshape(-1, 3 + MAX_CANDIDATES)
+    given, distinct_answers, most_votes, votes_by_rank = np.hsplit(table, [1, 2, 3])
 
     k = np.arange(1, MAX_CANDIDATES + 1)
     is_hit = votes_by_rank > 0

@@ -44,3 +44,5 @@ def main() -> None:
     except (LexboardError, OSError) as error:
         say(f"Error: {error}", style="red")
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        gc.freeze()  # Spares a last collection of all that the libraries hold.

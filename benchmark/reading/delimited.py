@@ -47,13 +47,13 @@ def _rows(text: str) -> Iterator[Row]:
     in_preamble = True
     for line, cells in _split(text, delimiter):
         cells += [""] * (first_word - len(cells))
-        words = [word for word in map(str.strip, cells[first_word:]) if word]
+        words = [*filter(None, map(str.strip, cells[first_word:]))]
         row = Row(
             line,
             cells[at_sentence].strip(),
             cells[at_target].strip(),
             words,
-            language_in(cells[:at_sentence]),
+            language_in(cells[:at_sentence]) if at_sentence else "",
         )
         in_preamble = in_preamble and not row.target
         if (row.sentence or row.target or words) and not (in_preamble or _is_header(row)):
@@ -80,6 +80,8 @@ def _layout(sample: str) -> tuple[str, int, int]:
             )
         # The task's own layout stands unless another is clearly better.
         agreeing[delimiter, 0, 1] *= 2
+        if agreeing[delimiter, 0, 1] >= 2 * _SAMPLE_ROWS:
+            break
     best = max(agreeing, key=agreeing.__getitem__)
     return best if agreeing[best] else (max(_DELIMITERS, key=sample.count), 0, 1)
 
