@@ -18,7 +18,7 @@ from lexboard.systems.fusion.weights import Weights, linear_score
 from lexboard.systems.instances import sentence_key
 from lexboard.systems.lexicons.forms import WordForms
 from lexboard.systems.predictor import Predictor
-from lexboard.systems.settings import assign
+from lexboard.systems.sweeps import assign
 
 DEFAULT_DATASETS = ("lexmturk", "easier", "simplex-pb")
 FEATURE_GROUPS = ("lm", "meaning", "listed", "word", "form")

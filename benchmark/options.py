@@ -9,7 +9,8 @@ from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.systems import Execution, InputError, Instance, Submission, UnavailableError
 from lexboard.systems.registry import find_systems
-from lexboard.systems.settings import Settings, defaults, shown, sweep
+from lexboard.systems.settings import Settings, defaults, shown
+from lexboard.systems.sweeps import sweep
 
 QUICK_INSTANCES = 30
 MAX_WORKERS = 256

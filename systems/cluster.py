@@ -97,6 +97,8 @@ def _local(workers: int) -> Iterator[Any]:
             scheduler_kwargs={"dashboard": False},
             # A worker runs what it is sent, so this machine's other users are kept out.
             security=True,
+            # Ctrl-C reaches every process, and it is for the command to stop the workers.
+            preload="import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)",
             memory_limit=None,
             silence_logs=logging.CRITICAL,
         ) as cluster,

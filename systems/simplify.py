@@ -9,7 +9,7 @@ from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.predictor import Predictor
 from lexboard.systems.registry import find_systems
 from lexboard.systems.runtime import Runtime
-from lexboard.systems.settings import assign
+from lexboard.systems.sweeps import assign
 
 DEFAULT_SYSTEM = "fusion"
 

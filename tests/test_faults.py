@@ -229,8 +229,10 @@ def test_a_model_that_would_give_random_scores_is_refused(damage, message, tmp_p
         Runtime().masked(Model(str(tmp_path)))
 
 
-def test_a_model_that_is_out_of_reach_is_named(lexboard, monkeypatch):
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+@pytest.mark.parametrize("is_declared", [False, True])
+def test_a_model_that_is_out_of_reach_is_named(is_declared, lexboard, dead_port, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{dead_port}")
+    monkeypatch.setenv("HF_HUB_OFFLINE", str(int(is_declared)))
     setting = "masked_model=nobody/nothing"
     done = lexboard("simplify", "A vast sea.", "vast", "--system", "base", "--set", setting)
     assert done.returncode == 1

@@ -148,6 +148,7 @@ def test_settings_are_typed_and_name_the_row(plugin, out):
         ({"precision": "bf16"}, "Known: auto, float32, bfloat16, int8"),
         ({"settings": {"candidates": "5,x"}}, "cannot take candidates=x"),
         ({"settings": {"layer": range(40), "candidates": range(1, 41)}}, "limit is 1,000"),
+        ({"systems": ["llm"], "settings": {"endpoint": ["a", "b"]}}, "cannot be swept"),
         ({"langs": ["fr"]}, "Known: en, es, pt"),
         ({"device": "cuda:99"}, "no device 'cuda:99'"),
         ({"plugins": ["nowhere.py"]}, "not a Python file"),

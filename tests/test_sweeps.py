@@ -11,7 +11,7 @@ from lexboard.leaderboard import compare, render, run
 from lexboard.systems import InputError, Model, Simplifier, Submission
 from lexboard.systems.parts.generators import MaskFilling
 from lexboard.systems.parts.scorers import ContextualSimilarity
-from lexboard.systems.settings import sweep
+from lexboard.systems.sweeps import sweep
 
 
 class Settable(Submission):

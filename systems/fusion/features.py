@@ -25,7 +25,7 @@ _CONTEXT = 5
 class Features:
     def __init__(self, runtime: Runtime, lang: str, masked_model: Model, encoder: Model) -> None:
         self._runtime, self._lang = runtime, lang
-        self._masked_model, self._encoder = masked_model, encoder
+        self._encoder = encoder
         self._dictionaries = open_dictionaries(runtime, lang)
         self._pooling = Pooling(runtime, masked_model, self._dictionaries)
 

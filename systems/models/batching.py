@@ -30,6 +30,7 @@ class Batcher:
         """On CUDA, as many tokens as take half of the memory that is free."""
         if not device.startswith("cuda"):
             return cls(CPU_TOKENS if device == "cpu" else _MPS_TOKENS)
+        torch.cuda.empty_cache()  # What torch holds in reserve does not count as free.
         free, _ = torch.cuda.mem_get_info(device)
         per_token = hidden_size * _BYTES_PER_HIDDEN_UNIT + 4 * logits_per_token
         return cls(min(free // 2 // per_token, _MOST_CUDA_TOKENS))

@@ -6,6 +6,8 @@ from pathlib import Path
 from lexboard.systems.errors import LexboardError
 from lexboard.systems.fingerprints import content_digest
 
+_TIMEOUT_SECONDS = 15
+
 
 @dataclass(frozen=True)
 class Model:
@@ -53,12 +55,20 @@ class Model:
 
     def _commit(self) -> str:
         """The commit that this machine has, so that a run neither waits for nor follows the hub."""
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        import huggingface_hub as hub
 
         revision = self.revision or None
-        config = try_to_load_from_cache(self.name, "config.json", revision=revision)
+        config = hub.try_to_load_from_cache(self.name, "config.json", revision=revision)
         if not isinstance(config, str):
-            config = hf_hub_download(self.name, "config.json", revision=revision)
+            try:
+                # Without a connection this fails at once, where a download retries for long.
+                hub.get_hf_file_metadata(
+                    hub.hf_hub_url(self.name, "config.json", revision=revision),
+                    timeout=_TIMEOUT_SECONDS,
+                )
+            except hub.utils.httpx.TransportError as error:  # type: ignore[attr-defined]
+                raise ConnectionError(error) from error
+            config = hub.hf_hub_download(self.name, "config.json", revision=revision)
         return Path(config).parent.name
 
 

@@ -39,7 +39,8 @@ class LanguageModel:
         positions = getattr(self.network.config, "max_position_embeddings", _MAX_TOKENS)
         self._limit = limit = min(positions, self.tokenizer.model_max_length, _MAX_TOKENS)
         self.room: int = max(limit - _HEADROOM, limit // 2)
-        self.batcher = Batcher.suiting(self.device, self.network.config.hidden_size)
+        self.width: int = self.network.config.get_text_config().hidden_size
+        self.batcher = Batcher.suiting(self.device, self.width)
 
     def encode(self, instances: Sequence[Instance], after: Sequence[str] = ()) -> list[Tokens]:
         """Each sentence's tokens, read at the target's pieces; with `after`, as a pair's second."""

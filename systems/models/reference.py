@@ -22,7 +22,7 @@ def _batcher(model: LanguageModel, logits_per_token: int) -> Batcher:
     """The size of batch at which minicons is quickest."""
     if model.device == "cpu":
         return Batcher(min(_MAX_CPU_LOGITS // logits_per_token, _MAX_CPU_TOKENS))
-    return Batcher.suiting(model.device, model.network.config.hidden_size, 3 * logits_per_token)
+    return Batcher.suiting(model.device, model.width, 3 * logits_per_token)
 
 
 class MiniconsCausal(CausalModel):

@@ -67,7 +67,7 @@ class TunedCausal(CausalModel):
         if not _same(self._probe(self._sharing), self._probe([])):
             self._sharing = []
         vocabulary = len(self.tokenizer)
-        self.batcher = Batcher.suiting(self.device, self.network.config.hidden_size, vocabulary)
+        self.batcher = Batcher.suiting(self.device, self.width, vocabulary)
         if self.device == "cpu":
             # Shared prefixes leave far fewer rows to compute than the batch has tokens.
             self.batcher.budget = min(3 * self.batcher.budget, _MAX_LOGITS // vocabulary)
