@@ -32,6 +32,7 @@ class Base(Submission):
     reimplementation = True
     deviations = ("word pieces and punctuation are not candidates",)
     cost = 0.05
+    batch_size = 128
 
     masked_model: Model = BERT_BASE
     candidates: Count = 30

@@ -1,1 +1,7 @@
 """Language models behind one interface, on the tuned back end or on minicons."""
+
+import os
+
+# Large tensors then get huge pages, which spares a page fault for each 4 KB of a batch's logits.
+# torch reads this once, when it first allocates.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")

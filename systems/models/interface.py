@@ -186,6 +186,7 @@ class MaskedModel(LanguageModel, ABC):
         """The word that a token starts, or nothing for punctuation and a word's later pieces."""
         if token not in self._words:
             # Whatever its tokenizer's marks, a token that starts a word decodes after a space.
-            _, _, word = self.tokenizer.decode([self._anchor, token]).strip().partition(" ")
+            text = self.tokenizer.backend_tokenizer.decode([self._anchor, token])
+            _, _, word = text.strip().partition(" ")
             self._words[token] = word.lower() if word.isalpha() else ""
         return self._words[token]

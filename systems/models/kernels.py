@@ -1,5 +1,6 @@
 """Faster layers, swapped into any transformers model."""
 
+import math
 from typing import Any
 
 import torch
@@ -39,6 +40,15 @@ class FastLinear(nn.Module):
         return product.to(inputs.dtype)
 
 
+class TanhGelu(nn.Module):
+    """GPT-2's activation without tanh, which is slow on a CPU: (1 + tanh u) / 2 is sigmoid 2u."""
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        slope = 2 * math.sqrt(2 / math.pi)
+        factor = torch.addcmul(inputs.new_tensor(slope), inputs, inputs, value=0.044715 * slope)
+        return factor.mul_(inputs).sigmoid_().mul_(inputs)
+
+
 def _has_onednn(dtype: torch.dtype) -> bool:
     if not (torch.backends.mkldnn.is_available() and torch.cpu.get_capabilities().get("avx2")):
         return False
@@ -55,6 +65,7 @@ def accelerate(network: Any, tokenizer: Any, dtype: str) -> None:
     torch.empty(31 * 2**20, dtype=torch.uint8)
     linear = [name for name, layer in network.named_modules() if type(layer) in (nn.Linear, Conv1D)]
     samples = sample_inputs(network, tokenizer, linear) if dtype == "int8" else {}
+    is_on_cpu = network.device.type == "cpu"
     body = {id(layer) for layer in network.base_model.modules()}
     for name in linear:
         layer = network.get_submodule(name)
@@ -66,4 +77,4 @@ def accelerate(network: Any, tokenizer: Any, dtype: str) -> None:
             network.set_submodule(name, FastLinear(weight, layer.bias, kind))
     for name, layer in list(network.named_modules()):
         if type(layer) is NewGELUActivation:
-            network.set_submodule(name, nn.GELU(approximate="tanh"))
+            network.set_submodule(name, TanhGelu() if is_on_cpu else nn.GELU(approximate="tanh"))
