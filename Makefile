@@ -8,7 +8,7 @@ run: $(INSTALLED)
 	$(BIN)/lexboard run --quick
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

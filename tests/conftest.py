@@ -27,10 +27,12 @@ def _require(is_present, reason):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_environment(tmp_path_factory):
+def _own_environment(tmp_path_factory, worker_id):
     """No test reads the user's cache or MLflow server, or downloads a dataset from upstream."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LEXBOARD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("LEXBOARD_CACHE", str(shared / "cache"))
         patch.setenv("LEXBOARD_DATA", str(_DATA))
         patch.delenv("MLFLOW_TRACKING_URI", raising=False)
         yield
