@@ -23,6 +23,7 @@ from lexboard.systems.settings import HIDDEN, shown
 RECORDED = "recorded"
 KINDS = {
     "own": "Run here",
+    "builtin": "Lexboard's own",
     "reimplementation": "Re-implementation",
     "submission": "Submitted",
     "official": "Official",

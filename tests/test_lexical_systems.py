@@ -141,7 +141,7 @@ def test_reproduce_sets_full_default_runs_beside_the_papers(data, out):
     report = reproduce(out)
     rows = {(row[1], row[2], row[3]): row[4:] for row in report.figures.rows}
     assert len(rows) == (3 * 7 + 3) * 10
-    assert {key[:2] for key, row in rows.items() if row[1] != "not run"} == {("es", "tuner")}
+    assert {key[:2] for key in rows if "recorded" not in key[1]} == {("es", "tuner")}
     assert rows["en", "teampn-2", "MAP@3"][0] == "0.2743"
     published, ours, difference, interval, within = rows["es", "tuner", "ACC@1"]
     low, high = map(float, interval.split(" to "))

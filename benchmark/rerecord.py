@@ -1,0 +1,32 @@
+"""Writing the recorded runs anew: `python -m lexboard.benchmark.rerecord RESULTS...`."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from lexboard.benchmark.published import DATASET
+from lexboard.benchmark.recorded import FOLDER
+from lexboard.benchmark.results import ResultsFolder, StoredRun, slug
+from lexboard.systems.files import write_text
+
+
+def write_recording(run: StoredRun) -> Path:
+    """A line for the record, then one per instance, so that a change shows as a short diff."""
+    rows = zip(run.gold.examples, run.words, run.pools, strict=True)
+    lines = [asdict(run.record), *([e.id, words, pool[len(words) :]] for e, words, pool in rows)]
+    path = FOLDER / f"{run.gold.lang}-{slug(run.record.system)}.jsonl"
+    texts = (json.dumps(line, ensure_ascii=False, separators=(",", ":")) for line in lines)
+    write_text(path, "".join(f"{text}\n" for text in texts))
+    return path
+
+
+def main(folders: list[str]) -> None:
+    for run in (run for folder in folders for run in ResultsFolder(folder).current_runs()):
+        is_whole_test_set = run.gold.name == f"{DATASET}-{run.gold.lang}-test"
+        if is_whole_test_set and not (run.record.is_submitted or run.record.changed_settings):
+            print(write_recording(run))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
