@@ -137,7 +137,7 @@ class ResultsFolder:
                 raise InputError(f"There are no runs in {other.path}.")
             runs += found
         runs.sort(key=lambda run: run.record.created)
-        return list({(run.record.label, run.record.signature): run for run in runs}.values())
+        return list({(r.gold.digest, r.record.label, r.record.signature): r for r in runs}.values())
 
     def remove(self, run: StoredRun) -> None:
         (run.folder / "run.json").unlink()

@@ -129,7 +129,10 @@ def test_an_archive_is_unpacked_once(server):
     server.content = archive.getvalue()
     resource = Resource("lexicon", server.url, sha256(server.content), "outer/inner")
     assert (resource.fetch() / "words.txt").read_text() == "big"
-    assert list(resource.fetch().parent.iterdir()) == [resource.fetch()]
+    assert {path.name for path in resource.fetch().parent.iterdir()} == {
+        "lexicon",
+        "lexicon.digest",
+    }
     assert server.requests == 1
 
 

@@ -166,7 +166,6 @@ def test_submit_and_compare_from_the_command_line(lexboard, data, out):
     file = data / "predictions/unihd/tsar2022_test_en_UniHD_2.tsv"
     done = lexboard("submit", file, "--name", "Copy", "--out", out)
     assert "Copy: ACC@1 0.8096" in done.stdout
-    above = 3 + (compare(["fusion"], out=out).baseline.entry.metrics["ACC@1"] > 0.81)
-    assert f"rank {above + 1} of 50" in done.stdout
+    assert "rank 5 of 51" in done.stdout
     done = lexboard("compare", "Copy", "UniHD 2", "--format", "csv", "--out", out)
     assert done.stdout.splitlines()[2].endswith("+0.0000,1.0000,0,373,0")

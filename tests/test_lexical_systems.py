@@ -142,7 +142,7 @@ def test_reproduce_sets_full_default_runs_beside_the_papers(data, out):
     rows = {(row[1], row[2], row[3]): row[4:] for row in report.figures.rows}
     assert len(rows) == (3 * 7 + 3) * 10
     assert {key[:2] for key in rows if "recorded" not in key[1]} == {("es", "tuner")}
-    assert rows["en", "teampn-2", "MAP@3"][0] == "0.2743"
+    assert rows["en", "teampn-2 (recorded)", "MAP@3"][0] == "0.2743"
     published, ours, difference, interval, within = rows["es", "tuner", "ACC@1"]
     low, high = map(float, interval.split(" to "))
     assert (published, float(ours)) == ("0.12", pytest.approx(success.metrics["ACC@1"], abs=1e-4))
