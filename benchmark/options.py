@@ -8,6 +8,7 @@ from lexboard.benchmark.datasets import DATASETS, load_gold
 from lexboard.benchmark.gold import Gold
 from lexboard.benchmark.results import DEFAULT_FOLDER
 from lexboard.systems import Execution, InputError, Instance, Submission, UnavailableError
+from lexboard.systems.plugins import enter_folder_of
 from lexboard.systems.registry import find_systems
 from lexboard.systems.settings import Settings, defaults, shown
 from lexboard.systems.sweeps import sweep
@@ -78,6 +79,7 @@ def plan(options: RunOptions, note: Callable[[str], None]) -> list[Job]:
     systems = find_systems(options.systems, options.plugins)
     sweeps = sweep(systems, options.settings)
     for system, combinations in sweeps.items():
+        enter_folder_of(system)
         for changes in combinations:
             system.prepare(defaults(system) | changes)
     split = options.split or "test"

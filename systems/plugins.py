@@ -1,21 +1,15 @@
 """Running a plug-in file."""
 
-import inspect
 import re
 import sys
-import time
-from importlib import invalidate_caches
-from importlib.util import cache_from_source
 from pathlib import Path
 from traceback import extract_tb
 from types import ModuleType
 
+from lexboard.systems import neighbours
 from lexboard.systems.errors import InputError
 
 PLUGIN_PREFIX = "lexboard_plugin_"
-
-#: When a plug-in was last loaded from each folder.
-_loaded_at: dict[Path, int] = {}
 
 
 def plugin_file(system: type) -> Path | None:
@@ -39,9 +33,7 @@ def load_plugin(path: Path) -> None:
     while getattr(sys.modules.get(module.__name__), "__file__", str(file)) != str(file):
         module.__name__ += "_"
     sys.modules[module.__name__] = module
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
-    _forget_edited_modules(file.parent)
+    neighbours.refresh(file.parent)
     try:
         exec(compile(file.read_bytes(), file, "exec"), vars(module))
     except (Exception, SystemExit) as error:
@@ -51,24 +43,10 @@ def load_plugin(path: Path) -> None:
         raise broken(f"{path}, line {lines[-1]}," if lines else str(path), error) from error
 
 
-def _forget_edited_modules(folder: Path) -> None:
-    """In a process that lives on, a plug-in's neighbours are imported anew once one has changed."""
-    # File times lag the clock by a tick.
-    before, _loaded_at[folder] = _loaded_at.get(folder), time.time_ns() - 20_000_000
-    if before is None:
-        return
-    neighbours = {
-        name: Path(file)
-        for name, module in sys.modules.copy().items()
-        if (file := inspect.getattr_static(module, "__file__", None))
-        and str(file).startswith(str(folder / name.partition(".")[0]))
-        and not name.startswith("lexboard")
-    }
-    if any(not file.exists() or file.stat().st_mtime_ns > before for file in neighbours.values()):
-        for name, file in neighbours.items():
-            del sys.modules[name]
-            Path(cache_from_source(str(file))).unlink(missing_ok=True)
-    invalidate_caches()
+def enter_folder_of(system: type) -> None:
+    """Call this before a system's code runs: its plug-in may import neighbours at any time."""
+    if file := plugin_file(system):
+        neighbours.enter(file.parent)
 
 
 def broken(plugin: str, error: BaseException) -> InputError:

@@ -12,6 +12,7 @@ from lexboard.systems.errors import LexboardError
 from lexboard.systems.fingerprints import code_digest, content_digest, digest
 from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.models.choice import Model
+from lexboard.systems.plugins import enter_folder_of
 from lexboard.systems.runtime import Bill, Runtime
 from lexboard.systems.settings import Settings, defaults
 
@@ -42,6 +43,7 @@ class Predictor:
         self, system: type[Submission], lang: str, changes: Settings, runtime: Runtime
     ) -> None:
         self.system, self.lang, self.changes, self.runtime = system, lang, changes, runtime
+        enter_folder_of(system)
         multilingual = runtime.execution.models == "multilingual"
         self.settings = {
             name: value.resolve(lang, multilingual) if isinstance(value, Model) else value
@@ -69,6 +71,7 @@ class Predictor:
         computing: Computing | None = None,
     ) -> Prediction:
         """Predict batch by batch, storing each, and report how many instances are left."""
+        enter_folder_of(self.system)
         loaded_before = self.runtime.loading_seconds
         bill, missing = self._take_stock(instances)
         was_cached = not missing

@@ -124,6 +124,24 @@ def plugin(write):
 
 
 @pytest.fixture
+def plug_ins_apart(plugin, tmp_path):
+    """Two plug-ins whose folders each have this module, from which they take their own names."""
+
+    def write_plug_ins(module):
+        files = []
+        for name in ("north", "south"):
+            helper = tmp_path / name / f"{module.replace('.', '/')}.py"
+            helper.parent.mkdir(parents=True)
+            helper.write_text(f"WORD = {name!r}")
+            body = f"import {module}; return [[{module}.WORD, self.early]] * len(instances)"
+            file = plugin(name, body, f"from {module} import WORD as early")
+            files.append(file.rename(tmp_path / name / file.name))
+        return files
+
+    return write_plug_ins
+
+
+@pytest.fixture
 def lexboard(tmp_path):
     """Runs the installed command in a scratch folder."""
 

@@ -24,14 +24,16 @@ MORTAL = (
 SMALL = {"masked_model": "distilbert/distilbert-base-uncased", "candidates": 4}
 
 
-def test_two_workers_equal_one_process_and_survive_a_death(plugin, write, out):
+def test_two_workers_equal_one_process_and_survive_a_death(plugin, plug_ins_apart, write, out):
     write("helper.py", "WORD = 'un'")
     files = [plugin("mortal", MORTAL, "batch_size = 1"), plugin("faulty", "raise SystemExit(3)")]
-    systems = ["faulty", "mortal", "base", "base+pll"]
+    files += plug_ins_apart("helper")
+    systems = ["faulty", "mortal", "north", "south", "base", "base+pll"]
     options = RunOptions(systems=systems, plugins=files, dataset="sample", settings=SMALL, out=out)
     report = run(replace(options, workers=2))
     assert [failure.reason for failure in report.failures] == ["SystemExit: 3"]
-    mortal, base, pll = (success.run for success in report.successes)
+    mortal, north, south, base, pll = (success.run for success in report.successes)
+    assert (north.words, south.words) == ([["north"]] * 12, [["south"]] * 12)
     assert files[0].with_name("died").exists()
     assert [row[0] for row in mortal.words] == [f"un{target}" for target in mortal.gold.targets]
     processes = {int(row[1]) for row in mortal.words}
@@ -40,7 +42,7 @@ def test_two_workers_equal_one_process_and_survive_a_death(plugin, write, out):
     assert pll.record.stage_seconds["masked_lm"] == pytest.approx(
         base.record.stage_seconds["masked_lm"], rel=1e-9
     )
-    alone = run(replace(options, systems=systems[2:], cache=False)).successes
+    alone = run(replace(options, systems=systems[-2:], cache=False)).successes
     assert [success.run.words for success in alone] == [base.words, pll.words]
     assert alone[1].run.record.signature == pll.record.signature
 

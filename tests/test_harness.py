@@ -13,7 +13,7 @@ from lexboard.benchmark import (
     score_file,
 )
 from lexboard.leaderboard import run
-from lexboard.systems import InputError, Runtime, Stage
+from lexboard.systems import InputError, Runtime, Simplifier, Stage
 
 #: Of the English sample's twelve targets, "start" and "home" each simplify one.
 CONSTANT = "return [['start', 'home'] for i in instances]"
@@ -72,6 +72,21 @@ def test_editing_a_plug_ins_helper_or_file_invalidates_its_results(plugin, out, 
         write("helper.py", f"WORD = {helper!r}")
         write("words.txt", listed)
         assert run(options(out, file)).successes[0].run.words[0] == [helper, listed]
+
+
+@pytest.mark.parametrize("module", ["utils", "tools.words"])
+@pytest.mark.parametrize("is_first_on_the_path", [False, True])
+def test_plug_ins_in_two_folders_each_get_their_own_helper(
+    module, is_first_on_the_path, plug_ins_apart, out, monkeypatch
+):
+    files = plug_ins_apart(module)
+    if is_first_on_the_path:
+        monkeypatch.syspath_prepend(files[0].parent)
+    names = [file.stem for file in files]
+    report = run(RunOptions(systems=names, plugins=files, dataset="sample", out=out))
+    assert [success.run.words[0] for success in report.successes] == [[name] for name in names]
+    simplifiers = [Simplifier(file.stem, plugins=[file]) for file in files]
+    assert [simplify("A vast sea.", "vast")[0].word for simplify in simplifiers] == names
 
 
 def test_an_interrupted_run_resumes(plugin, out):

@@ -1,0 +1,85 @@
+"""The modules beside a plug-in, in a process that may meet several plug-ins and versions.
+
+Python knows a module by its name alone, and two plug-ins may each have a `utils.py`.
+"""
+
+import inspect
+import site
+import sys
+import time
+from dataclasses import dataclass, field
+from importlib import invalidate_caches
+from importlib.machinery import PathFinder
+from importlib.util import cache_from_source
+from pathlib import Path
+from types import ModuleType
+
+#: File times lag the clock by a tick.
+_TICK_NANOSECONDS = 20_000_000
+
+
+@dataclass
+class _Folder:
+    path: Path
+    refreshed_at: int | None = None
+    #: Its modules whose names another folder is using now.
+    set_aside: dict[str, ModuleType] = field(default_factory=dict)
+
+    def imported_files(self) -> dict[str, Path]:
+        return {
+            name: Path(file)
+            for name, module in sys.modules.copy().items()
+            if (file := inspect.getattr_static(module, "__file__", None))
+            and str(file).startswith(str(self.path / _package(name)))
+            and _package(name) != "lexboard"
+        }
+
+    def give_way_to(self, other: Path) -> None:
+        packages = set(map(_package, self.imported_files()))
+        shared = {name for name in packages if PathFinder.find_spec(name, [str(other)])}
+        self.set_aside |= _unload(shared)
+
+
+#: The folder in use comes last.
+_folders: dict[Path, _Folder] = {}
+
+
+def enter(path: Path) -> None:
+    """Have imports find this folder's modules after installed ones, and before other plug-ins'."""
+    if path == next(reversed(_folders), None):
+        return
+    folder = _folders.pop(path, _Folder(path))
+    for other in _folders.values():
+        other.give_way_to(path)
+    sys.modules.update(folder.set_aside)
+    folder.set_aside = {}
+    installed = site.getsitepackages()
+    ends = [at + 1 for at, entry in enumerate(sys.path) if entry in installed]
+    rivals = [at for at, entry in enumerate(sys.path) if Path(entry).resolve() in _folders]
+    place = min([max(ends, default=len(sys.path)), *rivals])
+    if str(path) not in sys.path[:place]:
+        sys.path[place:] = dict.fromkeys([str(path), *sys.path[place:]])
+    _folders[path] = folder
+
+
+def refresh(path: Path) -> None:
+    """Enter a folder, and have its modules imported anew if one has changed since last time."""
+    invalidate_caches()
+    enter(path)
+    folder = _folders[path]
+    before, folder.refreshed_at = folder.refreshed_at, time.time_ns() - _TICK_NANOSECONDS
+    if before is None:
+        return
+    files = folder.imported_files()
+    if any(not file.exists() or file.stat().st_mtime_ns > before for file in files.values()):
+        _unload(set(map(_package, files)))
+        for file in files.values():
+            Path(cache_from_source(str(file))).unlink(missing_ok=True)
+
+
+def _package(module: str) -> str:
+    return module.partition(".")[0]
+
+
+def _unload(packages: set[str]) -> dict[str, ModuleType]:
+    return {name: sys.modules.pop(name) for name in [*sys.modules] if _package(name) in packages}
