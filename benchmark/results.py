@@ -33,6 +33,11 @@ class StoredRun:
     folder: Path
 
     @property
+    def place(self) -> str:
+        """Its folder within the results folder, wherever that is moved."""
+        return "/".join(self.folder.parts[-3:])
+
+    @property
     def predictions_path(self) -> Path:
         """The first ten candidates, in the task's format."""
         return self.folder / "predictions.tsv"

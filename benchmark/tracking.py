@@ -1,8 +1,5 @@
 """Logging to MLflow: a parent run per invocation, and a child per system and language."""
 
-import json
-import logging
-import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -10,77 +7,15 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
+from lexboard.benchmark.experiment import LOCK, named_uri, open_experiment
 from lexboard.benchmark.ledger import Ledger
-from lexboard.benchmark.metrics import HEADLINE
 from lexboard.benchmark.outcomes import Failure, Outcome, Success
 from lexboard.benchmark.results import DEFAULT_FOLDER, ResultsFolder, StoredRun
-from lexboard.benchmark.tracked import log_content, metric_key
+from lexboard.benchmark.tracked import log_content
 from lexboard.systems import InputError
-from lexboard.systems.files import replacing
 from lexboard.systems.fingerprints import digest
 
-EXPERIMENT = "lexboard"
-VIEW = "leaderboard"
-
 _LATE = "Logged later"
-_LOCK = ".mlflow.lock"
-
-
-def tracking_uri(results: ResultsFolder) -> str:
-    """`MLFLOW_TRACKING_URI`, or else the SQLite file in the results folder."""
-    return os.environ.get("MLFLOW_TRACKING_URI") or _sqlite_uri(results.mlflow_path)
-
-
-def _sqlite_uri(path: Path) -> str:
-    return "sqlite:///" + path.as_posix().replace("%", "%25").replace("?", "%3F")
-
-
-def _create_database(path: Path) -> None:
-    """MLflow makes its tables in steps, and cannot open a file in which they were cut short."""
-    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-    with replacing(path) as scratch:
-        artifacts = path.with_name("mlartifacts").as_uri()
-        SqlAlchemyStore(_sqlite_uri(scratch), artifacts).engine.dispose()
-
-
-def open_experiment(results: ResultsFolder) -> tuple[Any, str]:
-    """An MLflow client and the id of Lexboard's experiment, which is created if need be."""
-    # MLflow's defaults wait minutes for a server that is down.
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
-    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-    from filelock import FileLock
-    from mlflow import MlflowClient
-
-    logging.getLogger("mlflow").setLevel(logging.ERROR)
-    uri = tracking_uri(results)
-    with FileLock(results.path / _LOCK):
-        if not (os.environ.get("MLFLOW_TRACKING_URI") or results.mlflow_path.exists()):
-            _create_database(results.mlflow_path)
-        client = MlflowClient(uri)
-        if experiment := client.get_experiment_by_name(EXPERIMENT):
-            if experiment.lifecycle_stage == "deleted":
-                client.restore_experiment(experiment.experiment_id)
-            return client, experiment.experiment_id
-        artifacts = (results.path / "mlartifacts").as_uri() if uri.startswith("sqlite") else None
-        tags = {
-            # Without this tag the UI opens on its pages for tracing chat applications.
-            "mlflow.experimentKind": "custom_model_development",
-            f"mlflow.sharedViewState.{VIEW}": json.dumps(_saved_view()),
-        }
-        return client, client.create_experiment(EXPERIMENT, artifacts, tags)
-
-
-def _saved_view() -> dict[str, object]:
-    """The runs table with each system's latest run, best first, and the headline metrics."""
-    metrics = [f"metrics.`{metric_key(name)}`" for name in (*HEADLINE, "seconds")]
-    return {
-        "searchFilter": "tags.latest = 'true'",
-        "orderByKey": metrics[0],
-        "orderByAsc": False,
-        "selectedColumns": [*metrics, "params.`dataset`", "params.`split`", "params.`instances`"],
-    }
 
 
 class Tracker:
@@ -94,12 +29,16 @@ class Tracker:
         self._results, self._name = results, name
         self._parent: str | None = None
         self._status = "FINISHED"
+        self._ledger = Ledger(results, named_uri())
 
     def __enter__(self) -> Self:
-        self._ledger = Ledger(self._results)
+        late = Tracker(self._results, _LATE)
+        for place in self._ledger.owed_removals():
+            late._talk(late._forget, place)
         # A damaged run is reported by whatever needs it, and must not hold up the others.
         with suppress(InputError):
-            self.catch_up(self._ledger.owed())
+            late.catch_up(self._ledger.owed())
+        self.failure = late.failure
         return self
 
     def __exit__(
@@ -121,17 +60,14 @@ class Tracker:
             self._talk(self._log_success, outcome)
 
     def catch_up(self, runs: Sequence[StoredRun]) -> None:
-        """Log those of these runs that the store lacks, under a parent of their own."""
-        name, self._name = self._name, _LATE
-        try:
-            for run in runs:
-                self._talk(self._log_success, Success(run, run.gold.score(run.words)))
-        finally:
-            self._name, self._parent = name, None
+        """Log those of these runs that the store lacks, whatever the ledger says."""
+        for run in runs:
+            self._talk(self._log_success, Success(run, run.gold.score(run.words)))
 
     def forget(self, run: StoredRun) -> None:
         """Move a stored run's MLflow runs, and their parents, to MLflow's deleted runs."""
-        self._talk(self._forget, run)
+        self._ledger.owe_removal(run)
+        self._talk(self._forget, run.place)
 
     @cached_property
     def _store(self) -> tuple[Any, str]:
@@ -145,13 +81,13 @@ class Tracker:
             return
         try:
             client, _ = self._store
-            with FileLock(self._results.path / _LOCK):
+            with FileLock(self._results.path / LOCK):
                 action(client, *arguments)
         except Exception as error:
             self.failure = Failure(
                 "Logging to MLflow",
                 f"{type(error).__name__}: {error}\nThe results are in {self._results.path}. "
-                "The next run there logs them, as does `lexboard sync`.",
+                "The next run there brings MLflow up to date, as does `lexboard sync`.",
             )
 
     def _find(self, client: Any, tag: str, value: str) -> list[Any]:
@@ -170,12 +106,13 @@ class Tracker:
     def _end_parent(self, client: Any) -> None:
         client.set_terminated(self._parent, self._status)
 
-    def _forget(self, client: Any, run: StoredRun) -> None:
-        for logged in self._find(client, "run_folder", _folder_tag(run)):
+    def _forget(self, client: Any, place: str) -> None:
+        for logged in self._find(client, "run_folder", place):
             client.delete_run(logged.info.run_id)
             parent = logged.data.tags["mlflow.parentRunId"]
             if not self._find(client, "`mlflow.parentRunId`", parent):
                 client.delete_run(parent)
+        self._ledger.settle_removal(place)
 
     def _log_failure(self, client: Any, failure: Failure) -> None:
         run_id = self._create(client, failure.name, {"mlflow.note.content": failure.reason})
@@ -188,7 +125,7 @@ class Tracker:
         for logged in self._find(client, "row", row):
             if logged.info.status == "FINISHED":
                 whole.append(logged)
-            elif logged.data.tags["run_folder"] == _folder_tag(run):
+            elif logged.data.tags["run_folder"] == run.place:
                 client.delete_run(logged.info.run_id)  # Its logging was cut short.
         if not any(_is_same(logged.data.tags, run) for logged in whole):
             is_latest = all(each.data.tags.get("created", "") < record.created for each in whole)
@@ -206,20 +143,16 @@ class Tracker:
 def sync(out: Path | str = DEFAULT_FOLDER) -> Failure | None:
     """Log every stored run that the MLflow store lacks. Returns what went wrong, if anything."""
     results = ResultsFolder(out)
-    if not (runs := results.runs()):
+    if not (results.path / "runs").is_dir():
         raise InputError(f"There are no runs in {results.path}.")
-    with Tracker(results, "") as tracker:
-        tracker.catch_up(runs)
+    with Tracker(results, _LATE) as tracker:
+        tracker.catch_up(results.runs())
     return tracker.failure
-
-
-def _folder_tag(run: StoredRun) -> str:
-    return "/".join(run.folder.parts[-3:])
 
 
 def _is_same(tags: dict[str, str], run: StoredRun) -> bool:
     created = run.record.created
-    return (tags["run_folder"], tags.get("created", created)) == (_folder_tag(run), created)
+    return (tags["run_folder"], tags.get("created", created)) == (run.place, created)
 
 
 def _tags(run: StoredRun, row: str, is_latest: bool) -> dict[str, str]:
@@ -233,5 +166,5 @@ def _tags(run: StoredRun, row: str, is_latest: bool) -> dict[str, str]:
         "created": record.created,
         "row": row,
         "latest": str(is_latest).lower(),
-        "run_folder": _folder_tag(run),
+        "run_folder": run.place,
     }

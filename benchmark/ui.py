@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
+from lexboard.benchmark.experiment import VIEW, open_experiment, tracking_uri
 from lexboard.benchmark.results import DEFAULT_FOLDER, ResultsFolder
-from lexboard.benchmark.tracking import VIEW, Tracker, open_experiment, tracking_uri
+from lexboard.benchmark.tracking import Tracker
 from lexboard.systems import InputError, LexboardError
 
 _HOST = "127.0.0.1"

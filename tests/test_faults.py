@@ -17,7 +17,7 @@ import pytest
 import transformers
 
 from lexboard.benchmark import ResultsFolder, RunOptions
-from lexboard.benchmark.tracking import open_experiment
+from lexboard.benchmark.experiment import open_experiment
 from lexboard.leaderboard import render, run
 from lexboard.systems import LexboardError, Model, Resource, Runtime
 from lexboard.systems.cache import Cache, Entry

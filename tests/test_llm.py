@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from lexboard.benchmark import ResultsFolder, RunOptions
-from lexboard.benchmark.tracking import open_experiment
+from lexboard.benchmark.experiment import open_experiment
 from lexboard.leaderboard import run
 from lexboard.systems import Simplifier
 from lexboard.systems.llm.replies import parse_reply

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from lexboard.benchmark import ResultsFolder, RunOptions, serve_ui, sync
-from lexboard.benchmark.tracking import open_experiment
-from lexboard.leaderboard import run
+from lexboard.benchmark import ResultsFolder, RunOptions, load_gold, serve_ui, sync
+from lexboard.benchmark.experiment import open_experiment
+from lexboard.leaderboard import Details, remove, run, submit
 
 
 @pytest.fixture
@@ -86,6 +86,22 @@ def test_logging_that_is_cut_short_is_replaced_by_a_whole_run(options, monkeypat
     assert children(options.out) == [("poor en", "RUNNING")]
     run(options)
     assert children(options.out) == EACH_ONCE
+
+
+def test_a_removal_that_the_store_missed_reaches_it_later(out, write, monkeypatch):
+    from mlflow import MlflowClient
+
+    gold = load_gold("sample")
+    file = write("run.tsv", "\n".join(f"{e.sentence}\t{e.target}\tx" for e in gold.examples))
+    submit(file, Details("Mine"), gold, out)
+    with monkeypatch.context() as dying:
+        dying.setattr(MlflowClient, "delete_run", None)
+        assert remove("Mine", gold, out).name == "Logging to MLflow"
+    assert children(out) == [("Mine en", "FINISHED")]
+    assert sync(out) is None and children(out) == []
+    submit(file, Details("Mine"), gold, out)
+    submit(file, Details("Other"), gold, out)
+    assert [name for name, _ in children(out)] == ["Mine en", "Other en"]
 
 
 def test_a_deleted_database_is_filled_again_and_another_store_only_on_request(options, monkeypatch):
