@@ -77,6 +77,15 @@ def test_weights_fitted_on_a_users_file_run_and_are_unranked_on_it(data, write, 
     assert success.run.record.trained_on == ["own:train"]
 
 
+def test_weights_that_were_fitted_on_other_features_are_refused(data, tmp_path):
+    weights = Weights.read(SHIPPED)
+    del weights.of("en")["lm_share"]
+    weights.write(tmp_path / "old.json")
+    simplify = Simplifier(settings=SMALL | {"weights": tmp_path / "old.json"})
+    with pytest.raises(InputError, match=r"lm_share.*`lexboard fit` again"):
+        simplify("It is a vast sea.", "vast")
+
+
 def test_fitting_on_the_test_set_is_refused(tmp_path):
     with pytest.raises(InputError, match="for testing"):
         fit(FitOptions(datasets=["tsar2022"], out=tmp_path))

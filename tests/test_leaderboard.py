@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexboard.benchmark import ResultsFolder, RunOptions, load_gold
+from lexboard.benchmark.experiment import open_experiment
 from lexboard.benchmark.published import Field
-from lexboard.benchmark.tracking import open_experiment
 from lexboard.leaderboard import Details, Site, compare, remove, render, run, submit
 from lexboard.leaderboard.boards import load_boards
 from lexboard.leaderboard.formats import Table

@@ -63,7 +63,6 @@ def test_every_system_without_an_endpoint_is_recorded_without_its_sentences(data
 def test_the_record_is_not_stale(lang, name, agreement_with):
     recording = RECORDED[lang, name]
     found = agreement_with(lang, name, recording)
-    print(found)
     assert found >= LEAST_AGREEMENT[recording.record.execution["precision"]]
 
 

@@ -5,8 +5,8 @@ from typing import Literal
 import pytest
 
 from lexboard.benchmark import ResultsFolder, RunOptions, load_gold
+from lexboard.benchmark.experiment import open_experiment
 from lexboard.benchmark.options import plan
-from lexboard.benchmark.tracking import open_experiment
 from lexboard.leaderboard import compare, render, run
 from lexboard.systems import InputError, Model, Simplifier, Submission
 from lexboard.systems.parts.generators import MaskFilling

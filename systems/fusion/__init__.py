@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lexboard.systems.contract import Submission, Training
+from lexboard.systems.errors import InputError
 from lexboard.systems.fusion import dictionaries
 from lexboard.systems.fusion.features import Features
 from lexboard.systems.fusion.weights import SHIPPED, Weights, linear_score
@@ -58,5 +59,10 @@ class Fusion(FusionFeatures):
         ]
 
     def _scored(self, candidate: Candidate) -> Candidate:
+        if unfitted := candidate.scores.keys() - self._weights.keys():
+            raise InputError(
+                f"{self.weights.name} has no weight for the feature {min(unfitted)}, so it was "
+                "fitted by another version. Run `lexboard fit` again."
+            )
         score = linear_score(self._weights, candidate)
         return Candidate(candidate.word, candidate.sources, {"score": score, **candidate.scores})

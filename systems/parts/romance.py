@@ -74,7 +74,10 @@ class Inflector:
     def __init__(self, runtime: Runtime, lang: str) -> None:
         self.dictionary = word_forms(runtime, lang)
         self._frequencies = frequencies(runtime, lang)
-        self._irregular = _IRREGULAR[lang]
+        self._irregular = {
+            verb: dict(pair.split(":") for pair in pairs.split())
+            for verb, pairs in _IRREGULAR[lang].items()
+        }
         self._endings = [
             dict(zip(_CONJUGATIONS, row.split(), strict=True)) for row in _ENDINGS[lang]
         ]
@@ -116,10 +119,9 @@ class Inflector:
         return max(forms, key=likeness) + space + rest
 
     def _irregular_verb(self, lemma: str, regular: str) -> str | None:
-        for verb, pairs in self._irregular.items():
+        for verb, forms in self._irregular.items():
             prefix = lemma.removesuffix(verb[1:]) if verb.startswith("-") else ""
             if lemma == prefix + verb.lstrip("-"):
-                forms = dict(pair.split(":") for pair in pairs.split())
                 form = forms.get(regular.removeprefix(prefix))
                 return form and prefix + form
         return None
