@@ -23,8 +23,6 @@ from lexboard.systems.parts.scorers import (
 )
 from lexboard.systems.polyu import FAST_WINDOW, Base
 
-#: Generation is one pass per instance, so it needs more of them to be timed.
-_GENERATION_REPEATS = 10
 _SCORER_TURN = 2
 
 
@@ -139,7 +137,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for name, group in (("short", by_length[:half]), ("long", by_length[half:])):
         random.Random(options.seed).shuffle(group)
         sample = group[: options.instances]
-        totals[name] = race.run(name, sample, group[: options.instances * _GENERATION_REPEATS])
+        # Generation is one pass per instance, and a run gives it a whole batch of them.
+        totals[name] = race.run(name, sample, group[: Base.batch_size])
     totals["both"] = list(map(sum, zip(*totals.values(), strict=True)))
 
     print("\n| The five PolyU-CBS systems | minicons | Tuned | Ratio | --fast | Ratio |")

@@ -17,6 +17,8 @@ _MPS_TOKENS = 8192
 _MOST_CUDA_TOKENS = 32_768
 #: A layer's float32 states, feed-forward ones included, in multiples of the hidden size.
 _BYTES_PER_HIDDEN_UNIT = 4 * 32
+#: As a share of a full batch. A batch costs about this much more than its tokens do.
+_MOST_PADDING = 1 / 32
 
 
 @dataclass
@@ -59,15 +61,14 @@ class Batcher:
         return [results[index] for index in range(len(order))]
 
     def _batches(self, order: list[int], lengths: list[int]) -> Iterator[list[int]]:
-        """A batch ends early rather than be padded much for one sequence's sake."""
+        """A batch ends early once its padding would cost more than starting another."""
         batch: list[int] = []
-        width = 0
+        width = tokens = 0
         for index in order:
-            length = lengths[index]
-            is_full = max(width, length) * (len(batch) + 1) > self.budget
-            if batch and (is_full or (length - width) * len(batch) > self.budget // 8):
+            width, tokens = max(width, lengths[index]), tokens + lengths[index]
+            cells = width * (len(batch) + 1)
+            if batch and (cells > self.budget or cells - tokens > self.budget * _MOST_PADDING):
                 yield batch
-                batch, width = [], 0
+                batch, width, tokens = [], lengths[index], lengths[index]
             batch.append(index)
-            width = max(width, length)
         yield batch
