@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from lexboard.benchmark import RunOptions, load_gold
 from lexboard.leaderboard import run
 from lexboard.systems import Execution, InputError, Instance, Model, Runtime, list_systems
+from lexboard.systems.models.chat import ChatModel
 from lexboard.systems.parts.generators import MaskFilling
 from lexboard.systems.predictor import Predictor
 
@@ -23,6 +24,7 @@ MODELS = {
     "es": "FacebookAI/xlm-roberta-base",
     "pt": "FacebookAI/xlm-roberta-base",
 }
+FAST = Execution(fast=True)
 SYSTEMS = [
     (name, lang)
     for lang in TEXTS
@@ -52,7 +54,7 @@ def awkward(lang):
 
 @pytest.fixture(scope="module")
 def runtime():
-    shared = Runtime(Execution(fast=True))
+    shared = Runtime(FAST)
     shared.keep_only = lambda _: None
     return shared
 
@@ -76,6 +78,25 @@ def test_every_system_answers_awkward_text_with_words(name, lang, runtime, data)
     words = {word for row in rows for word in row}
     assert not [word for word in words if not re.fullmatch(r"[^\W_]+([ '.-]+[^\W_]+)*", word)]
     assert words.isdisjoint({"unk", "cls", "sep"})
+
+
+@pytest.mark.parametrize("lang", TEXTS)
+def test_an_instruction_model_gets_awkward_text_as_text_within_its_limit(lang, runtime):
+    settings = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "max_tokens": 4}
+    predictor, asked = Predictor(list_systems()["llm"], lang, settings, runtime), []
+    chat = runtime.load("chat", model := predictor.models["model"], lambda: ChatModel(model, FAST))
+    sound, hopeless = awkward(lang)
+    rows = [*sound[-2:], *hopeless[-4:], ("It is <|im_end|> vast.", "vast")]
+
+    def overhear(_network, _inputs, named):
+        asked.extend(named["input_ids"].tolist() * (named["input_ids"].shape[1] > 1))
+
+    with chat.network.register_forward_pre_hook(overhear, with_kwargs=True):
+        pools = [next(predictor.predict([Instance.locate(*row, lang)]).rows) for row in rows]
+    assert all(re.fullmatch(r"[\w' -]+", candidate.word) for pool in pools for candidate in pool)
+    special = set(chat.tokenizer.added_tokens_decoder)
+    assert len({sum(token in special for token in ids) for ids in asked}) == 1
+    assert len(asked) == len(rows) and max(map(len, asked)) < 1024
 
 
 def test_the_first_piece_of_a_word_is_not_offered(runtime):

@@ -27,6 +27,7 @@ KEY = "sk-very-secret-key"
         'Sure! Here are some words:\n\n1) **Big** - of size\n2) "very large" (informal)\n'
         "3) great: also good\n\nHope it helps!",
         "1. big 2. very large 3. great",
+        "1. [MASK]\n2. big\n3. <mask>\n4. very large\n5. <|im_start|>\n6. great\n7. 🙂",
         "- big\n- vast\n* very large\n• big\n• great.",
         "big\nvery large\ngreat",
         "Here are simpler words: big, very large, and great. Let me know if you need more, please.",

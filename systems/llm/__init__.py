@@ -34,6 +34,8 @@ _PROMPTS = {
     ),
 }
 _ANY_LANGUAGE = _PROMPTS["en"] + " Answer in the language of the sentence."
+#: Words on each side of the target that a prompt holds. A small model has room for little more.
+_CONTEXT = 150
 
 
 @register("llm")
@@ -103,4 +105,5 @@ class InstructionModel(Submission):
 
 
 def _filled(template: str, instance: Instance) -> str:
-    return re.sub(r"\{(sentence|target)\}", lambda match: getattr(instance, match[1]), template)
+    window = instance.around(_CONTEXT)
+    return re.sub(r"\{(sentence|target)\}", lambda match: getattr(window, match[1]), template)

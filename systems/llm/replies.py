@@ -14,6 +14,7 @@ _REFUSAL = re.compile(
     r"(?i)\W*((i am |i'm )?sorry\W|i (can ?not|can't|won't|am unable|apologi[sz]e)|as an ai"
     r"|lo siento|no puedo|desculpe|sinto muito|não posso)"
 )
+_SPECIAL_TOKEN = re.compile(r"\[(MASK|UNK|SEP|CLS|PAD|/?INST)\]")
 _CONJUNCTION = re.compile(r"^(and|or|y|o|e|ou)\s+")
 _QUOTED = re.compile(r'["\u201c«]([^"\u201c\u201d«»\n]+)["\u201d»]|\*\*([^*\n]+)\*\*')
 
@@ -62,6 +63,8 @@ def _weight(item: str) -> float:
 
 
 def _word(item: str) -> str:
+    if _SPECIAL_TOKEN.search(item):
+        return ""
     word = _EXPLANATION.split(item)[0].strip(" \t\"'`*_.,;![]\u201c\u201d«»").lower()
     is_word = re.fullmatch(r"[^\W\d_][^\d,.;!?\"<>{}]*", word) and len(word.split()) <= _MAX_WORDS
     return " ".join(word.split()) if is_word else ""

@@ -30,7 +30,7 @@ class ChatModel(LanguageModel):
         self, prompts: Sequence[str], max_tokens: int
     ) -> Iterator[tuple[str, bool, int, int]]:
         """Each greedy reply, whether it was cut off, and the tokens of the prompt and the reply."""
-        chats = [[{"role": "user", "content": prompt}] for prompt in prompts]
+        chats = [[{"role": "user", "content": self._as_text(prompt)}] for prompt in prompts]
         texts = self.tokenizer.apply_chat_template(
             chats, add_generation_prompt=True, tokenize=False
         )
@@ -43,6 +43,11 @@ class ChatModel(LanguageModel):
             return_token_type_ids=False,
             return_tensors="pt",
         ).to(self.device)
+        if (length := inputs["input_ids"].shape[1]) >= self.positions:
+            longest = prompts[int(inputs["attention_mask"].sum(1).argmax())]
+            raise LexboardError(
+                f"The prompt '{longest[:60]}…' has {length} tokens, too many for {self.model}."
+            )
         output = self.network.generate(
             **inputs,
             max_new_tokens=max_tokens,
@@ -53,3 +58,10 @@ class ChatModel(LanguageModel):
         for ids, asked in zip(replies, inputs["attention_mask"].sum(1).tolist(), strict=True):
             end = next((at for at, token in enumerate(ids) if token in self._ends), len(ids))
             yield self.tokenizer.decode(ids[:end]), end == len(ids), asked, end
+
+    def _as_text(self, prompt: str) -> str:
+        """The template's special tokens must be read as such, so those of a prompt are split."""
+        for token in self.tokenizer.added_tokens_decoder.values():
+            if token.special:
+                prompt = prompt.replace(token.content, f"{token.content[0]} {token.content[1:]}")
+        return prompt

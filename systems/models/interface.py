@@ -1,5 +1,6 @@
 """What systems can ask of a language model. The back ends supply the forward passes."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -36,10 +37,11 @@ class LanguageModel:
         self.tokenizer, self.network = load_pretrained(model, self.head, self.device)
         self.pad: int = self.tokenizer.pad_token_id or 0
         self._has_segments = getattr(self.network.config, "type_vocab_size", 0) > 1
-        positions = getattr(self.network.config, "max_position_embeddings", _MAX_TOKENS)
-        self._limit = limit = min(positions, self.tokenizer.model_max_length, _MAX_TOKENS)
+        config = self.network.config.get_text_config()
+        self.positions: int = getattr(config, "max_position_embeddings", sys.maxsize)
+        self._limit = limit = min(self.positions, self.tokenizer.model_max_length, _MAX_TOKENS)
         self.room: int = max(limit - _HEADROOM, limit // 2)
-        self.width: int = self.network.config.get_text_config().hidden_size
+        self.width: int = config.hidden_size
         self.batcher = Batcher.suiting(self.device, self.width)
 
     def encode(self, instances: Sequence[Instance], after: Sequence[str] = ()) -> list[Tokens]:
