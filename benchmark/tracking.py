@@ -84,9 +84,10 @@ class Tracker:
             with FileLock(self._results.path / LOCK):
                 action(client, *arguments)
         except Exception as error:
+            reason = str(error).partition("\n")[0]
             self.failure = Failure(
                 "Logging to MLflow",
-                f"{type(error).__name__}: {error}\nThe results are in {self._results.path}. "
+                f"{type(error).__name__}: {reason}\nThe results are in {self._results.path}. "
                 "The next run there brings MLflow up to date, as does `lexboard sync`.",
             )
 

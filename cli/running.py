@@ -117,4 +117,5 @@ def _say_where(out: Path) -> None:
     program = Path(sys.argv[0])
     command = ["lexboard" if which("lexboard") else relpath(program), "ui"]
     command += [] if out == DEFAULT_FOLDER else ["--out", str(out)]
-    say(f"\nPage:   {ResultsFolder(out).page_path}\nMLflow: {shlex.join(command)}")
+    page = ResultsFolder(out).page_path
+    say(f"\nPage:   {page}" * page.exists() + f"\nMLflow: {shlex.join(command)}")

@@ -75,7 +75,8 @@ def find_systems(
     wanted = wanted or [name for name, system in systems.items() if system.runs_by_default]
     for name in wanted:
         if name not in systems:
-            raise unknown("system", name, systems)
+            error = unknown("system", name, systems)
+            raise InputError(f"{error} A system of your own needs --plugin FILE.")
     return [systems[name] for name in dict.fromkeys(wanted)]
 
 

@@ -3,6 +3,7 @@ const LETTER_WIDTH = 6.4;
 
 const scale = ([low, high], [from, to]) => (value) => from + ((value - low) / (high - low)) * (to - from);
 const shorten = (text, letters) => (text.length > letters ? `${text.slice(0, letters - 1)}…` : text);
+const withoutRecorded = (name) => name.replace(/ \(recorded\)$|, recorded(?=\)$)/, "");
 const label = (x, y, text, anchor, style) =>
   svg("text", { x, y, dy: "0.35em", "text-anchor": anchor, class: style }, text);
 const line = (style, x1, y1, x2, y2) => svg("line", { class: style, x1, y1, x2, y2 });
@@ -81,14 +82,19 @@ function timePlot(systems, metric, width) {
   return plot(frame, (x, y) => {
     const place = (system) => [x(power(system)), y(score(system, metric))];
     const steps = front.map(place).map(([px, py], index) => (index ? `H${px}V${py}` : `M${px} ${py}`));
-    const taken = [];
+    const taken = systems.map(place).map(([px, py]) => ({ start: px - 4, end: px + 4, middle: py, reach: 8 }));
+    const isFree = ({ start, end, middle }) => start > x(low) && end < width
+      && !taken.some((box) => Math.abs(box.middle - middle) < box.reach && start < box.end && box.start < end);
     const name = (system) => {
-      const [text, [px, py]] = [shorten(system.name, 26), place(system)];
+      const [text, [px, py]] = [shorten(withoutRecorded(system.name), 26), place(system)];
       const span = text.length * LETTER_WIDTH;
-      const start = px + 8 + span > width ? px - 8 - span : px + 8;
-      if (taken.some((box) => Math.abs(box.py - py) < 12 && start < box.end && box.start < start + span)) return null;
-      taken.push({ py, start, end: start + span });
-      return label(start > px ? start : px - 8, py - 7, text, start > px ? "start" : "end", front.includes(system) && "label");
+      const spot = [-7, 7, 0]
+        .flatMap((rise) => [px + 6, px - 6 - span].map((start) => ({ start, end: start + span, middle: py + rise, reach: 12 })))
+        .find(isFree);
+      if (!spot) return null;
+      taken.push(spot);
+      const anchor = spot.start > px ? "start" : "end";
+      return label(spot[anchor], spot.middle, text, anchor, front.includes(system) && "label");
     };
     return [
       svg("path", { class: "reference pareto", d: steps.join("") }),
