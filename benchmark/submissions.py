@@ -94,6 +94,6 @@ def remove_submission(name: str, gold: Gold, results: ResultsFolder) -> Failure 
         raise unknown(f"submission to {gold.name}", name, (run.record.label for run in submitted))
     with Tracker(results, "") as tracker:
         for run in matches:
-            results.remove(run)
             tracker.forget(run)
+            results.remove(run)
     return tracker.failure
