@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import cache
 from statistics import fmean
 
@@ -30,9 +29,9 @@ def agreement_with(data):
     runtime_for = cache(Runtime)
 
     def rerun(lang, name, recording):
-        how = recording.record.execution
-        usual = Execution(device="cpu", fast=how["fast"] == "yes", models="multilingual")
-        execution = replace(usual, precision="auto" if usual.fast else how["precision"])
+        # A record in bfloat16 is checked in float32, which is quick on any processor.
+        is_fast = recording.record.execution["fast"] == "yes"
+        execution = Execution(device="cpu", fast=is_fast, models="multilingual")
         shortest = sorted(load_gold(lang=lang).instances(), key=lambda i: len(i.sentence))[:4]
         pools = (
             Predictor(list_systems()[name], lang, {}, runtime_for(execution)).predict(shortest).rows
