@@ -4,6 +4,7 @@ Python knows a module by its name alone, and two plug-ins may each have a `utils
 """
 
 import inspect
+import os
 import site
 import sys
 import time
@@ -25,17 +26,16 @@ class _Folder:
     #: Its modules whose names another folder is using now.
     set_aside: dict[str, ModuleType] = field(default_factory=dict)
 
-    def imported_files(self) -> dict[str, Path]:
+    def own_files(self, imported: dict[str, str]) -> dict[str, Path]:
+        prefix = str(self.path).rstrip(os.sep) + os.sep
         return {
             name: Path(file)
-            for name, module in sys.modules.copy().items()
-            if (file := inspect.getattr_static(module, "__file__", None))
-            and str(file).startswith(str(self.path / _package(name)))
-            and _package(name) != "lexboard"
+            for name, file in imported.items()
+            if file.startswith(prefix + _package(name))
         }
 
-    def give_way_to(self, other: Path) -> None:
-        packages = set(map(_package, self.imported_files()))
+    def give_way_to(self, other: Path, imported: dict[str, str]) -> None:
+        packages = set(map(_package, self.own_files(imported)))
         shared = {name for name in packages if PathFinder.find_spec(name, [str(other)])}
         self.set_aside |= _unload(shared)
 
@@ -49,8 +49,9 @@ def enter(path: Path) -> None:
     if path == next(reversed(_folders), None):
         return
     folder = _folders.pop(path, _Folder(path))
+    imported = _imported_files() if _folders else {}
     for other in _folders.values():
-        other.give_way_to(path)
+        other.give_way_to(path, imported)
     sys.modules.update(folder.set_aside)
     folder.set_aside = {}
     installed = site.getsitepackages()
@@ -70,11 +71,20 @@ def refresh(path: Path) -> None:
     before, folder.refreshed_at = folder.refreshed_at, time.time_ns() - _TICK_NANOSECONDS
     if before is None:
         return
-    files = folder.imported_files()
+    files = folder.own_files(_imported_files())
     if any(not file.exists() or file.stat().st_mtime_ns > before for file in files.values()):
         _unload(set(map(_package, files)))
         for file in files.values():
             Path(cache_from_source(str(file))).unlink(missing_ok=True)
+
+
+def _imported_files() -> dict[str, str]:
+    return {
+        name: str(file)
+        for name, module in sys.modules.copy().items()
+        if (file := inspect.getattr_static(module, "__file__", None))
+        and _package(name) != "lexboard"
+    }
 
 
 def _package(module: str) -> str:
