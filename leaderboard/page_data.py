@@ -49,6 +49,7 @@ def _summary(standing: Standing) -> Json:
     record = standing.entry.record
     return {
         "name": record.label,
+        "nameAsRun": record.label_as_run,
         "kind": record.kind,
         "rank": standing.rank_text,
         "seenInstances": record.seen_instances,

@@ -3,7 +3,6 @@ const LETTER_WIDTH = 6.4;
 
 const scale = ([low, high], [from, to]) => (value) => from + ((value - low) / (high - low)) * (to - from);
 const shorten = (text, letters) => (text.length > letters ? `${text.slice(0, letters - 1)}…` : text);
-const withoutRecorded = (name) => name.replace(/ \(recorded\)$|, recorded(?=\)$)/, "");
 const label = (x, y, text, anchor, style) =>
   svg("text", { x, y, dy: "0.35em", "text-anchor": anchor, class: style }, text);
 const line = (style, x1, y1, x2, y2) => svg("line", { class: style, x1, y1, x2, y2 });
@@ -86,7 +85,7 @@ function timePlot(systems, metric, width) {
     const isFree = ({ start, end, middle }) => start > x(low) && end < width
       && !taken.some((box) => Math.abs(box.middle - middle) < box.reach && start < box.end && box.start < end);
     const name = (system) => {
-      const [text, [px, py]] = [shorten(withoutRecorded(system.name), 26), place(system)];
+      const [text, [px, py]] = [shorten(system.nameAsRun, 26), place(system)];
       const span = text.length * LETTER_WIDTH;
       const spot = [-7, 7, 0]
         .flatMap((rise) => [px + 6, px - 6 - span].map((start) => ({ start, end: start + span, middle: py + rise, reach: 12 })))
