@@ -24,5 +24,5 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("Lexboard needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
-	$(BIN)/python -m compileall -q systems benchmark leaderboard cli
+	$(BIN)/python -m compileall -q lexboard systems benchmark leaderboard
 	touch $@

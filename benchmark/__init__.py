@@ -6,16 +6,16 @@ Heavy libraries load only when a function needs them. The `evaluate.Metric` is i
 
 import os
 
-from lexboard.benchmark.datasets import DATASETS, load_dataset, load_gold
+from lexboard.benchmark.datasets.catalogue import DATASETS, load_dataset, load_gold
 from lexboard.benchmark.fetching import fetch
 from lexboard.benchmark.harness import Reporter, run_systems
 from lexboard.benchmark.metrics import compute_metrics
-from lexboard.benchmark.options import RunOptions
-from lexboard.benchmark.outcomes import Failure, Success
-from lexboard.benchmark.results import ResultsFolder
+from lexboard.benchmark.planning import RunOptions
+from lexboard.benchmark.results.folder import ResultsFolder
+from lexboard.benchmark.results.outcomes import Failure, Success
 from lexboard.benchmark.scoring import score_file
-from lexboard.benchmark.tracking import sync
-from lexboard.benchmark.ui import serve_ui
+from lexboard.benchmark.tracking.tracker import sync
+from lexboard.benchmark.tracking.ui import serve_ui
 
 # These libraries report their use unless they are told not to before they are imported.
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from lexboard.benchmark.datasets import DATASETS, LANGUAGES
-from lexboard.benchmark.published import published_files
+from lexboard.benchmark.datasets.catalogue import DATASETS, LANGUAGES
+from lexboard.benchmark.published.official import published_files
 from lexboard.systems import Execution, LexboardError, Model, Resource
 from lexboard.systems.errors import unknown
 from lexboard.systems.registry import find_systems

@@ -6,14 +6,14 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 
-from lexboard.benchmark.options import Job, RunOptions, plan
-from lexboard.benchmark.outcomes import Failure, Outcome, Success
-from lexboard.benchmark.records import describe_run
-from lexboard.benchmark.results import ResultsFolder
-from lexboard.benchmark.tracking import Tracker
+from lexboard.benchmark.planning import Job, RunOptions, plan
+from lexboard.benchmark.results.folder import ResultsFolder
+from lexboard.benchmark.results.outcomes import Failure, Outcome, Success
+from lexboard.benchmark.results.record import describe_run
+from lexboard.benchmark.tracking.tracker import Tracker
 from lexboard.systems import Execution, LexboardError, Runtime, UnavailableError
-from lexboard.systems.cache import Cache
-from lexboard.systems.predictor import Computing, Predictor
+from lexboard.systems.engine.cache import Cache
+from lexboard.systems.engine.predictor import Computing, Predictor
 
 _LONG_RUN_SECONDS = 1800
 
@@ -44,7 +44,7 @@ def run_systems(options: RunOptions, reporter: Reporter | None = None) -> Iterat
         cache = stack.enter_context(closing(Cache(results.cache_path if options.cache else None)))
         computing = None
         if target:
-            from lexboard.systems.cluster import connect
+            from lexboard.systems.cluster.client import connect
 
             cluster = stack.enter_context(connect(target, cache, reporter.note))
             execution, computing = cluster.settle(execution), cluster.compute

@@ -5,10 +5,10 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from lexboard.benchmark.published import DATASET
-from lexboard.benchmark.recorded import FOLDER
-from lexboard.benchmark.results import ResultsFolder, StoredRun, slug
-from lexboard.systems.files import write_text
+from lexboard.benchmark.published.official import DATASET
+from lexboard.benchmark.published.recorded import FOLDER
+from lexboard.benchmark.results.folder import ResultsFolder, StoredRun, slug
+from lexboard.systems.engine.files import write_text
 
 
 def write_recording(run: StoredRun) -> Path:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from lexboard.benchmark.datasets import DATASETS, load_gold
-from lexboard.benchmark.gold import Gold
-from lexboard.benchmark.matching import Matching, match_rows
+from lexboard.benchmark.datasets.catalogue import DATASETS, load_gold
+from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets.matching import Matching, match_rows
+from lexboard.benchmark.datasets.reading import Row, read_rows
 from lexboard.benchmark.metrics import MAX_CANDIDATES, ranked_words, scored_words
-from lexboard.benchmark.reading import Row, read_rows
 from lexboard.systems import InputError, UnavailableError
 
 _MAX_LISTED = 12

@@ -7,13 +7,13 @@ from functools import cached_property
 from statistics import fmean
 
 from lexboard.benchmark import DATASETS
-from lexboard.benchmark.datasets import LANGUAGES
-from lexboard.benchmark.entries import Entry
-from lexboard.benchmark.gold import Gold
+from lexboard.benchmark.datasets.catalogue import LANGUAGES
+from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC, OFFICIAL, floored
-from lexboard.benchmark.published import Field
-from lexboard.benchmark.records import RECORDED
-from lexboard.benchmark.results import StoredRun, slug
+from lexboard.benchmark.published.official import Field
+from lexboard.benchmark.results.entry import Entry
+from lexboard.benchmark.results.folder import StoredRun, slug
+from lexboard.benchmark.results.record import RECORDED
 from lexboard.systems import InputError
 
 

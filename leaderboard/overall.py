@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from lexboard.benchmark.datasets import LANGUAGES
-from lexboard.benchmark.entries import Entry
+from lexboard.benchmark.datasets.catalogue import LANGUAGES
 from lexboard.benchmark.metrics import MAIN_METRIC, METRICS
-from lexboard.benchmark.records import KINDS, RECORDED, Record
+from lexboard.benchmark.results.entry import Entry
+from lexboard.benchmark.results.record import KINDS, RECORDED, Record
 from lexboard.leaderboard.boards import Board, ranked, shared_ranks
 
 

@@ -13,11 +13,11 @@ from lexboard.benchmark import (
     run_systems,
     score_file,
 )
-from lexboard.benchmark.gold import Gold
-from lexboard.benchmark.results import DEFAULT_FOLDER
+from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.results.folder import DEFAULT_FOLDER
+from lexboard.benchmark.results.submitted import Details, remove_submission, store_submission
 from lexboard.benchmark.scoring import FileScore
-from lexboard.benchmark.submissions import Details, remove_submission, store_submission
-from lexboard.leaderboard.site import Site
+from lexboard.leaderboard.site.rendering import Site
 from lexboard.leaderboard.standings import Standing
 from lexboard.systems import InputError, LexboardError
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from lexboard.benchmark.entries import Entry
-from lexboard.benchmark.gold import Gold
+from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC
+from lexboard.benchmark.results.entry import Entry
 from lexboard.leaderboard.boards import published_score, shared_ranks
 
 Interval = tuple[float, float]

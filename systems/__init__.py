@@ -4,13 +4,13 @@ Nothing here sees a gold answer, and importing it loads no heavy library.
 """
 
 from lexboard.systems.contract import Paper, Submission
+from lexboard.systems.engine.execution import Execution
+from lexboard.systems.engine.resources import Resource
+from lexboard.systems.engine.runtime import Runtime, Stage
 from lexboard.systems.errors import InputError, LexboardError, UnavailableError
-from lexboard.systems.execution import Execution
 from lexboard.systems.instances import Candidate, Instance, Pool
 from lexboard.systems.models.choice import Model, PerLanguage
 from lexboard.systems.registry import list_systems, register
-from lexboard.systems.resources import Resource
-from lexboard.systems.runtime import Runtime, Stage
 from lexboard.systems.simplify import Simplifier
 
 __all__ = [

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+from lexboard.systems.engine.resources import Resource
+from lexboard.systems.engine.runtime import Runtime
 from lexboard.systems.instances import Candidate, Instance
-from lexboard.systems.resources import Resource
-from lexboard.systems.runtime import Runtime
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from lexboard.systems.contract import Submission
+from lexboard.systems.engine.files import replacing
+from lexboard.systems.engine.fingerprints import digest, source_files
+from lexboard.systems.engine.plugins import PLUGIN_PREFIX, broken, load_plugin, plugin_file
+from lexboard.systems.engine.resources import cache_folder
 from lexboard.systems.errors import InputError, unknown
-from lexboard.systems.files import replacing
-from lexboard.systems.fingerprints import digest, source_files
-from lexboard.systems.plugins import PLUGIN_PREFIX, broken, load_plugin, plugin_file
-from lexboard.systems.resources import cache_folder
 
 ENTRY_POINT_GROUP = "lexboard.systems"
-_BUILT_IN = ("polyu", "teampn", "lsbert", "tuner", "floor", "fusion", "llm")
+_BUILT_IN = ("polyu", "teampn", "lsbert", "tuner", "ppdb", "fusion", "llm")
 
 System = TypeVar("System", bound=type[Submission])
 _registered: dict[str, type[Submission]] = {}
@@ -55,7 +55,7 @@ def _origin(system: type[Submission]) -> str:
 def list_systems(plugins: Iterable[Path | str] = ()) -> dict[str, type[Submission]]:
     """Every registered system by name, after loading these plug-in files."""
     for module in _BUILT_IN:
-        import_module(f"lexboard.systems.{module}")
+        import_module(f"lexboard.systems.builtin.{module}")
     for entry_point in metadata.entry_points(group=ENTRY_POINT_GROUP):
         try:
             entry_point.load()

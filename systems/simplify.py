@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from lexboard.systems.engine.execution import Execution
+from lexboard.systems.engine.predictor import Predictor
+from lexboard.systems.engine.runtime import Runtime
+from lexboard.systems.engine.sweeps import assign
 from lexboard.systems.errors import unknown
-from lexboard.systems.execution import Execution
 from lexboard.systems.instances import Candidate, Instance
-from lexboard.systems.predictor import Predictor
 from lexboard.systems.registry import find_systems
-from lexboard.systems.runtime import Runtime
-from lexboard.systems.sweeps import assign
 
 DEFAULT_SYSTEM = "fusion"
 

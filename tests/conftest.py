@@ -12,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 from lexboard.benchmark import ResultsFolder
-from lexboard.benchmark.experiment import tracking_uri
+from lexboard.benchmark.tracking.store import tracking_uri
 from lexboard.systems import list_systems, registry
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)

@@ -45,7 +45,7 @@ def test_a_wheel_installs_one_package_that_runs_outside_the_checkout(data, out, 
     assert result["instances"] == 373
     assert "fusion (recorded)" in (out / "site/index.html").read_text()
     assert "Published" in call(lexboard, "reproduce", cwd=tmp_path)
-    assert (packages / "lexboard/systems/fusion/data/weights.json").exists()
+    assert (packages / "lexboard/systems/builtin/fusion/data/weights.json").exists()
 
 
 def test_after_fetch_a_run_opens_no_connection(data, lexboard, out, monkeypatch):

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from lexboard.systems.files import replacing
-from lexboard.systems.fingerprints import code_digest, digest
-from lexboard.systems.resources import Resource, cache_folder, is_as_sealed, seal
+from lexboard.systems.engine.files import replacing
+from lexboard.systems.engine.fingerprints import code_digest, digest
+from lexboard.systems.engine.resources import Resource, cache_folder, is_as_sealed, seal
 
 NLTK_DATA = (
     "https://raw.githubusercontent.com/nltk/nltk_data/"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from lexboard.systems.engine.resources import Resource
 from lexboard.systems.lexicons.table import Lexicon
-from lexboard.systems.resources import Resource
 
 _FILES = (
     "https://raw.githubusercontent.com/LibreOffice/dictionaries/"

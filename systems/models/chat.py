@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import torch
 
+from lexboard.systems.engine.execution import Execution
 from lexboard.systems.errors import LexboardError
-from lexboard.systems.execution import Execution
 from lexboard.systems.models.choice import Model
 from lexboard.systems.models.interface import LanguageModel
 from lexboard.systems.models.kernels import accelerate

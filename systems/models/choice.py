@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from lexboard.systems.engine.fingerprints import content_digest
 from lexboard.systems.errors import LexboardError
-from lexboard.systems.fingerprints import content_digest
 
 _TIMEOUT_SECONDS = 15
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import torch
 
-from lexboard.systems.execution import Execution
+from lexboard.systems.engine.execution import Execution
 from lexboard.systems.instances import Instance
 from lexboard.systems.models.choice import Model
 from lexboard.systems.models.interface import LanguageModel

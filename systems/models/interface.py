@@ -10,8 +10,8 @@ from typing import ClassVar
 
 import torch
 
+from lexboard.systems.engine.execution import Execution
 from lexboard.systems.errors import InputError, LexboardError
-from lexboard.systems.execution import Execution
 from lexboard.systems.instances import Instance, Pool
 from lexboard.systems.models.batching import Batcher, Result
 from lexboard.systems.models.choice import Model

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import torch
 from minicons import cwe, scorer
 
-from lexboard.systems.execution import Execution
+from lexboard.systems.engine.execution import Execution
 from lexboard.systems.instances import Instance
 from lexboard.systems.models.batching import Batcher, Result
 from lexboard.systems.models.choice import Model

@@ -13,7 +13,7 @@ from itertools import islice
 import torch
 from torch import nn
 
-from lexboard.systems.execution import Execution
+from lexboard.systems.engine.execution import Execution
 from lexboard.systems.instances import Instance
 from lexboard.systems.models.batching import Batcher, Result
 from lexboard.systems.models.choice import Model

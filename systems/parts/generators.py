@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from lexboard.systems.engine.runtime import Runtime, Stage
 from lexboard.systems.instances import Instance
+from lexboard.systems.languages.words import is_word
 from lexboard.systems.models.choice import Model
-from lexboard.systems.parts.words import is_word
-from lexboard.systems.runtime import Runtime, Stage
 
 if TYPE_CHECKING:
     from lexboard.systems.models.interface import MaskedModel

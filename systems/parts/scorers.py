@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from lexboard.systems.engine.runtime import Result, Runtime, Stage
 from lexboard.systems.instances import Instance, Pool
 from lexboard.systems.models.choice import Model
-from lexboard.systems.runtime import Result, Runtime, Stage
 
 Scorer = Stage[Pool, list[float]]
 

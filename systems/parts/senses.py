@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from lexboard.systems.engine.resources import Resource
+from lexboard.systems.engine.runtime import Runtime
 from lexboard.systems.instances import Instance
+from lexboard.systems.languages.english import SPACY_PIPELINE, Analysis, analyse
+from lexboard.systems.languages.romance import Inflector
 from lexboard.systems.lexicons import thesaurus
 from lexboard.systems.lexicons.wordnet import WORDNET, Synset, WordNet
-from lexboard.systems.parts.english import SPACY_PIPELINE, Analysis, analyse
-from lexboard.systems.parts.romance import Inflector
-from lexboard.systems.resources import Resource
-from lexboard.systems.runtime import Runtime
 
 _THESAURI = {"es": thesaurus.SPANISH, "pt": thesaurus.EUROPEAN_PORTUGUESE}
 

@@ -1,0 +1,1 @@
+"""Results that come with Lexboard: the official ones, published files and recorded runs."""

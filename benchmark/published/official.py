@@ -1,0 +1,124 @@
+"""The field on TSAR-2022's test sets: official results, published files and recorded runs."""
+
+import csv
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from lexboard.benchmark.datasets.catalogue import DATASETS, load_gold
+from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets.matching import match_rows
+from lexboard.benchmark.datasets.reading import read_rows
+from lexboard.benchmark.metrics import METRICS
+from lexboard.benchmark.published.recorded import recordings
+from lexboard.benchmark.results.entry import Entry
+from lexboard.benchmark.results.record import Record
+from lexboard.systems import Resource, UnavailableError
+
+DATASET = "tsar2022"
+
+
+@dataclass(frozen=True)
+class PublishedFile:
+    """A prediction file or, with the kind `results`, a language's table of official results."""
+
+    lang: str
+    name: str
+    kind: str
+    credit: str
+    description: str
+    resource: Resource
+
+
+def published_files() -> list[PublishedFile]:
+    with (Path(__file__).parent / "data/published.tsv").open(encoding="utf-8") as file:
+        _, *rows = csv.reader(file, delimiter="\t")
+    return [
+        PublishedFile(lang, name, kind, credit, description, Resource(path, url, hash))
+        for lang, name, kind, credit, description, path, url, hash in rows
+    ]
+
+
+class Field:
+    """Loads each language's published entries once. What cannot be had is left out."""
+
+    def __init__(self) -> None:
+        #: Set if some files could not be had.
+        self.warning: str | None = None
+        self._loaded: dict[str, tuple[Gold, list[Entry]] | None] = {}
+
+    def on(self, lang: str) -> tuple[Gold, list[Entry]] | None:
+        """A language's test set and its entries, each once."""
+        if lang not in self._loaded:
+            self._loaded[lang] = self._load(lang)
+        return self._loaded[lang]
+
+    def on_same_instances(self, gold: Gold) -> list[Entry]:
+        """The entries that may be ranked with a run on `gold`."""
+        is_test_set = gold.name == f"{DATASET}-{gold.lang}-test" and not gold.is_own
+        return found[1] if is_test_set and (found := self.on(gold.lang)) else []
+
+    def _load(self, lang: str) -> tuple[Gold, list[Entry]] | None:
+        test_set = DATASETS[DATASET].files.get((lang, "test"))
+        if not (isinstance(test_set, Resource) and self._fetch(test_set)):
+            return None
+        gold = load_gold(DATASET, lang)
+        official, rescored = [], []
+        for file in published_files():
+            if file.lang == lang and (path := self._fetch(file.resource)):
+                if file.kind == "results":
+                    official = _official_entries(path, file.resource)
+                else:
+                    rescored.append(_rescored_entry(path, file, gold))
+        recorded = [recording.entry(gold) for recording in recordings(lang)]
+        return gold, list({entry.name: entry for entry in official + rescored + recorded}.values())
+
+    def _fetch(self, resource: Resource) -> Path | None:
+        """After one failure nothing more is downloaded, so that being offline costs one wait."""
+        if self.warning:
+            with suppress(UnavailableError):
+                return resource.find()
+            return None
+        try:
+            return resource.fetch()
+        except UnavailableError as error:
+            self.warning = f"Some published systems are left out. {error}"
+            return None
+
+
+def _web_page(resource: Resource) -> str:
+    owner, repository, rest = resource.url.split("/", 5)[3:]
+    return f"https://github.com/{owner}/{repository}/blob/{rest}"
+
+
+def _official_entries(path: Path, resource: Resource) -> list[Entry]:
+    with path.open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    return [
+        Entry(
+            Record(
+                system=f"{row['Team']} {row['Run']}",
+                signature="",
+                kind="official",
+                credit=row["Team"],
+                link=_web_page(resource),
+                created="",
+            ),
+            {name: float(row[name]) for name in METRICS},
+        )
+        for row in rows
+    ]
+
+
+def _rescored_entry(path: Path, file: PublishedFile, gold: Gold) -> Entry:
+    record = Record(
+        system=file.name,
+        signature=f"file:{file.resource.hash[7:19]}|data:{gold.name}@{gold.digest}",
+        kind=file.kind,
+        credit=file.credit,
+        description=file.description,
+        link=_web_page(file.resource),
+        created="",
+    )
+    pools = match_rows(read_rows(path), gold.examples).predictions
+    return Entry.scored(record, gold, pools, pools)

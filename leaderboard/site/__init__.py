@@ -1,0 +1,1 @@
+"""The static site: its data, its templates, and writing it."""

@@ -1,0 +1,1 @@
+"""Comparisons between systems, as tables to print or save."""

@@ -1,0 +1,88 @@
+"""`lexboard reproduce`: each paper's figures beside ours."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from lexboard.benchmark import ResultsFolder
+from lexboard.benchmark.metrics import OFFICIAL, floored, metric_named
+from lexboard.benchmark.published.official import DATASET, Field
+from lexboard.benchmark.results.entry import Entry
+from lexboard.benchmark.results.folder import DEFAULT_FOLDER
+from lexboard.leaderboard.boards import Board, load_boards, published_score
+from lexboard.leaderboard.standings import Standing, standings
+from lexboard.leaderboard.tables.formats import Table, interval
+from lexboard.systems import list_systems
+
+_HEADER = ("Table", "Lang", "System", "Metric", "Published", "Ours", "Difference", "95% interval")
+_NOT_RUN = "not run"
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    figures: Table
+    #: The known deviations, and how far our candidates agree with the authors' own files.
+    notes: list[str]
+
+
+def reproduce(out: Path | str = DEFAULT_FOLDER, metrics: Sequence[str] = OFFICIAL) -> Reproduction:
+    """Compare the papers' tables with stored, or else recorded, runs on the full test sets."""
+    metrics = [metric_named(name, OFFICIAL) for name in metrics]
+    runs = ResultsFolder(out).current_runs()
+    boards = {
+        board.gold.lang: board
+        for board in load_boards(runs, Field())
+        if board.gold.name == f"{DATASET}-{board.gold.lang}-test"
+    }
+    with (Path(__file__).parent / "data/papers.tsv").open(encoding="utf-8") as file:
+        published = list(csv.DictReader(file, delimiter="\t"))
+    rows, notes = [], _deviations([row["system"] for row in published])
+    for paper in published:
+        board = boards.get(paper["lang"])
+        entry = board.closest_to_default(paper["system"]) if board else None
+        place = [paper["table"], paper["lang"], entry.name if entry else paper["system"]]
+        if not (board and entry):
+            rows += [[*place, name, paper[name], _NOT_RUN, "", "", ""] for name in metrics]
+            continue
+        (standing,) = standings(board.gold, [entry], metrics)
+        rows += [[*place, *_cells(standing, name, paper[name])] for name in metrics]
+        notes += _notes_on_run(entry, board)
+    return Reproduction(Table([*_HEADER, "Within"], rows), notes)
+
+
+def _cells(standing: Standing, metric: str, published: str) -> list[str]:
+    ours, (low, high) = standing.entry.metrics[metric], standing.intervals[metric]
+    difference = f"{published_score(ours) - float(published):+.4f}"
+    within = "yes" if low <= float(published) <= high else "no"
+    return [metric, published, floored(ours), difference, interval((low, high)), within]
+
+
+def _deviations(names: list[str]) -> list[str]:
+    systems = list_systems()
+    sharing: dict[tuple[str, ...], list[str]] = {}
+    for name in dict.fromkeys(names):
+        sharing.setdefault(systems[name].deviations, []).append(name)
+    return [f"{', '.join(group)}: {'; '.join(known)}." for known, group in sharing.items()]
+
+
+def _notes_on_run(entry: Entry, board: Board) -> list[str]:
+    record, notes = entry.record, []
+    if "stand-in" in record.variant:
+        models = (record.settings[name].partition("@")[0] for name in record.revisions)
+        notes.append(f"stand-in models, not the paper's ({', '.join(models)})")
+    if "fast" in record.variant:
+        window = ", and PLL over a window" if "window" in record.settings else ""
+        notes.append(f"--fast, in {record.execution['precision']}{window}")
+    official = {e.name: e for e in board.entries if e.record.kind == "official"}
+    authors = official.get(record.system.replace("teampn-", "teamPN "))
+    if authors and authors.predictions and entry.predictions:
+        pairs = list(zip(entry.predictions.words, authors.predictions.words, strict=True))
+        same_first = fmean(ours[:1] == theirs[:1] for ours, theirs in pairs)
+        shared = sum(len({*ours} & {*theirs}) for ours, theirs in pairs)
+        notes.append(
+            f"the first candidate is the authors' in {same_first:.0%} of instances, and "
+            f"{shared / sum(len(theirs) for _, theirs in pairs):.0%} of theirs are ours too"
+        )
+    return [f"{entry.name}, {board.gold.lang}: {'; '.join(notes)}."] if notes else []

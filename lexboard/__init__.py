@@ -1,0 +1,1 @@
+"""A benchmark harness and leaderboard for lexical simplification."""

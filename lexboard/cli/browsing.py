@@ -1,0 +1,49 @@
+"""Commands that show stored results."""
+
+import signal
+import threading
+import webbrowser
+from contextlib import suppress
+from typing import Annotated
+
+from typer import Option
+
+from lexboard import benchmark, leaderboard
+from lexboard.benchmark.results.folder import DEFAULT_FOLDER
+from lexboard.cli import options
+from lexboard.cli.output import exit_on, say
+
+
+def render(
+    out: options.Out = DEFAULT_FOLDER,
+    others: options.Others = None,
+    own_instances: Annotated[
+        bool, Option("--own-instances", help="Also publish the sentences of your own gold files.")
+    ] = False,
+) -> None:
+    """Write the site to OUT/site from the stored results."""
+    site = leaderboard.Site(out, own_instances=own_instances, others=others or ())
+    print(site.render())
+    if site.field.warning:
+        say(site.field.warning, style="yellow")
+
+
+def ui(
+    out: options.Out = DEFAULT_FOLDER,
+    port: Annotated[int, Option(min=0, max=65535, help="The port to try first.")] = 5000,
+    browser: Annotated[bool, Option(help="Open the address in a browser.")] = True,
+) -> None:
+    """Open MLflow's interface on the stored runs, on this machine only."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), benchmark.serve_ui(out, port) as address:
+        print(address, flush=True)
+        say("MLflow is at the address above. Stop it with Ctrl-C.")
+        if browser:
+            webbrowser.open(address)
+        threading.Event().wait()
+
+
+def sync(out: options.Out = DEFAULT_FOLDER) -> None:
+    """Log each stored run that MLflow lacks."""
+    exit_on(benchmark.sync(out))
+    say("MLflow has every stored run.")

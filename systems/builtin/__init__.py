@@ -1,0 +1,1 @@
+"""The systems that come with Lexboard, each written like a plug-in."""

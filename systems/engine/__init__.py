@@ -1,0 +1,1 @@
+"""What runs a system: devices, the cache, signatures, plug-ins and downloads."""

@@ -1,0 +1,1 @@
+../../lexboard/__init__.py
