@@ -10,7 +10,7 @@ from lexboard.benchmark import DATASETS
 from lexboard.benchmark.datasets.catalogue import LANGUAGES
 from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC, OFFICIAL, floored
-from lexboard.benchmark.published.official import Field
+from lexboard.benchmark.published.official import PublishedResults
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.folder import StoredRun, slug
 from lexboard.benchmark.results.record import RECORDED
@@ -101,23 +101,25 @@ class Board:
 
 
 def load_boards(
-    runs: Sequence[StoredRun], field: Field | None, langs: Sequence[str] = tuple(LANGUAGES)
+    runs: Sequence[StoredRun],
+    published: PublishedResults | None,
+    langs: Sequence[str] = tuple(LANGUAGES),
 ) -> list[Board]:
-    """A board per set of instances, the newest run's first, with the field in these languages.
+    """A board per set of instances, the newest run's first, with published results in these languages.
 
     A recorded run gives way to the same run made here.
     """
     runs = [run for run in reversed(runs) if run.gold.has_answers]
     golds = {run.gold.digest: run.gold for run in runs}
     entries: dict[str, list[Entry]] = {key: [] for key in golds}
-    for gold, published in filter(None, map(field.on, langs)) if field else ():
+    for gold, found in filter(None, map(published.on, langs)) if published else ():
         golds.setdefault(gold.digest, gold)
         own = {
             run.record.label
             for run in runs
             if run.gold.digest == gold.digest and run.record.execution
         }
-        entries[gold.digest] = [e for e in published if e.record.label_as_run not in own]
+        entries[gold.digest] = [e for e in found if e.record.label_as_run not in own]
     for run in sorted(runs, key=lambda run: run.record.is_submitted):
         gold = golds[run.gold.digest]
         ordered = replace(run, gold=gold)

@@ -46,8 +46,8 @@ def run(options: RunOptions, reporter: Reporter | None = None) -> RunReport:
     if report.successes and (failure := _render(site)):
         reporter.finished(failure)
         report.failures.append(failure)
-    if site.field.warning:
-        reporter.note(site.field.warning)
+    if site.published.warning:
+        reporter.note(site.published.warning)
     return report
 
 
@@ -77,7 +77,7 @@ def submit(
 ) -> Receipt:
     """Put a prediction file on the leaderboard and in MLflow."""
     scored, site = score_file(file, gold), Site(out)
-    published = site.field.on_same_instances(scored.gold)
+    published = site.published.on_same_instances(scored.gold)
     if details.name.strip().casefold() in (entry.name.casefold() for entry in published):
         raise InputError(f"'{details.name}' names a published system. Choose another name.")
     failure = store_submission(scored, details, site.results, replace)

@@ -18,8 +18,6 @@ HIDDEN = "(hidden)"
 COLLECTIONS = (tuple, list, set, frozenset)
 
 Settings = dict[str, Any]
-Count = Annotated[int, Ge(1)]
-Distance = Annotated[int, Ge(0)]
 Share = Annotated[float, Ge(0), Le(1)]
 Weight = Annotated[float, Ge(0), Lt(math.inf)]
 

@@ -35,7 +35,7 @@ _TSAR_HASHES = {
 
 
 @dataclass(frozen=True)
-class Benchmark:
+class DatasetSpec:
     """A dataset's credit, and its file for each language and split."""
 
     title: str
@@ -68,7 +68,7 @@ def _whole_file(lang: str, path: str, origin: str, sha256: str) -> dict[tuple[st
 
 
 DATASETS = {
-    "tsar2022": Benchmark(
+    "tsar2022": DatasetSpec(
         "TSAR-2022",
         "Štajner, Ferrés, Shardlow, North, Zampieri and Saggion (2022), with answers by "
         "crowd workers",
@@ -76,7 +76,7 @@ DATASETS = {
         "https://github.com/LaSTUS-TALN-UPF/TSAR-2022-Shared-Task",
         {part: _tsar_file(*part) for part in _TSAR_HASHES},
     ),
-    "benchls": Benchmark(
+    "benchls": DatasetSpec(
         "BenchLS",
         "Paetzold and Specia (2016)",
         "none stated",
@@ -90,7 +90,7 @@ DATASETS = {
         layouts.benchls,
         has_votes=False,
     ),
-    "nnseval": Benchmark(
+    "nnseval": DatasetSpec(
         "NNSeval",
         "Paetzold and Specia (2016)",
         "none stated",
@@ -104,7 +104,7 @@ DATASETS = {
         layouts.benchls,
         has_votes=False,
     ),
-    "lexmturk": Benchmark(
+    "lexmturk": DatasetSpec(
         "LexMTurk",
         "Horn, Manduca and Kauchak (2014), with answers by crowd workers",
         "none stated",
@@ -117,7 +117,7 @@ DATASETS = {
         ),
         layouts.lexmturk,
     ),
-    "easier": Benchmark(
+    "easier": DatasetSpec(
         "EASIER",
         "Alarcón et al.",
         "CC BY-NC-ND 4.0",
@@ -131,7 +131,7 @@ DATASETS = {
         layouts.easier,
         has_votes=False,
     ),
-    "simplex-pb": Benchmark(
+    "simplex-pb": DatasetSpec(
         "SIMPLEX-PB",
         "Hartmann et al.",
         "none stated",
@@ -146,7 +146,7 @@ DATASETS = {
         layouts.simplex,
         has_votes=False,
     ),
-    "sample": Benchmark(
+    "sample": DatasetSpec(
         "Built-in sample",
         "Model-written and model-labelled, for trying Lexboard out",
         "MIT",

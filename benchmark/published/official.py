@@ -1,4 +1,4 @@
-"""The field on TSAR-2022's test sets: official results, published files and recorded runs."""
+"""Results on TSAR-2022's test sets: the official ones, published files and recorded runs."""
 
 import csv
 from contextlib import suppress
@@ -39,7 +39,7 @@ def published_files() -> list[PublishedFile]:
     ]
 
 
-class Field:
+class PublishedResults:
     """Loads each language's published entries once. What cannot be had is left out."""
 
     def __init__(self) -> None:

@@ -21,8 +21,6 @@ DEFAULT_FOLDER = Path("lexboard-results")
 FORMAT_VERSION = 1
 _WORDS = "words.json"
 
-Rows = Iterable[Sequence[Candidate]]
-
 
 @dataclass(frozen=True)
 class StoredRun:
@@ -82,7 +80,7 @@ class ResultsFolder:
         except OSError as error:
             raise InputError(f"Cannot use {self.path} for results: {error.strerror}.") from error
 
-    def store(self, record: Record, gold: Gold, rows: Rows) -> StoredRun:
+    def store(self, record: Record, gold: Gold, rows: Iterable[Sequence[Candidate]]) -> StoredRun:
         """Write a run. One with another signature is never overwritten."""
         from filelock import FileLock
 
@@ -149,7 +147,9 @@ class ResultsFolder:
         shutil.rmtree(run.folder)
 
 
-def _files(run: StoredRun, rows: Rows) -> Iterator[tuple[Path, Iterable[str]]]:
+def _files(
+    run: StoredRun, rows: Iterable[Sequence[Candidate]]
+) -> Iterator[tuple[Path, Iterable[str]]]:
     """Each file's text in pieces, so that only one instance's candidates are held at a time."""
     examples = run.gold.examples
     words: dict[str, tuple[list[str], list[str]]] = {}

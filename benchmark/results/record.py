@@ -15,7 +15,7 @@ from lexboard.systems.contract import Training
 from lexboard.systems.engine.execution import PRECISIONS
 from lexboard.systems.engine.fingerprints import code_digest, digest
 from lexboard.systems.engine.plugins import plugin_file
-from lexboard.systems.engine.predictor import Prediction, Predictor
+from lexboard.systems.engine.predictor import Predictor, SystemOutput
 from lexboard.systems.instances import sentence_key
 from lexboard.systems.settings import HIDDEN, shown
 
@@ -90,7 +90,7 @@ class Record:
         return sum(self.stage_seconds.values()) if self.stage_seconds else None
 
 
-def describe_run(predictor: Predictor, gold: Gold, prediction: Prediction) -> Record:
+def describe_run(predictor: Predictor, gold: Gold, prediction: SystemOutput) -> Record:
     """The record of a system's run."""
     system, changes, execution = predictor.system, predictor.changes, predictor.runtime.execution
     settings = {name: shown(name, value) for name, value in predictor.settings.items()}

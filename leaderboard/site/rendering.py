@@ -9,7 +9,7 @@ from lexboard.benchmark import DATASETS, ResultsFolder
 from lexboard.benchmark.datasets.catalogue import LANGUAGES
 from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.metrics import OFFICIAL, floored
-from lexboard.benchmark.published.official import DATASET, Field
+from lexboard.benchmark.published.official import DATASET, PublishedResults
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.benchmark.results.record import KINDS
 from lexboard.leaderboard.boards import Board, load_boards
@@ -43,7 +43,7 @@ class Site:
     ) -> None:
         self._others = others
         self.results = ResultsFolder(out)
-        self.field = Field()
+        self.published = PublishedResults()
         self._own_instances = own_instances
         self._rendered: dict[tuple[str, ...], _RenderedBoard] = {}
 
@@ -54,9 +54,9 @@ class Site:
         self.results.create()
         with FileLock(self.results.path / ".site.lock"):
             runs = self.results.current_runs_with(self._others)
-            # The field is not downloaded for a folder that holds only other datasets.
-            wants_field = not runs or any(run.gold.dataset == DATASET for run in runs)
-            boards = load_boards(runs, self.field if wants_field else None)
+            # Published results are not downloaded for a folder that holds only other datasets.
+            wants_published = not runs or any(run.gold.dataset == DATASET for run in runs)
+            boards = load_boards(runs, self.published if wants_published else None)
             rendered = [self._board(board) for board in boards]
             folder = self.results.page_path.with_name(_FILES)
             files = {folder / name: text for part in rendered for name, text in part.files.items()}

@@ -7,7 +7,7 @@ from pathlib import Path
 from lexboard.benchmark import ResultsFolder, load_gold, score_file
 from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, floored, metric_named
-from lexboard.benchmark.published.official import DATASET, Field
+from lexboard.benchmark.published.official import DATASET, PublishedResults
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.benchmark.results.record import Record
@@ -68,10 +68,12 @@ def compare(
     """
     gold = gold or load_gold()
     metric = metric_named(metric, gold.usable(METRICS))
-    field = Field() if (gold.dataset, gold.split) == (DATASET, "test") else None
+    published = PublishedResults() if (gold.dataset, gold.split) == (DATASET, "test") else None
     boards = [
         board
-        for board in load_boards(ResultsFolder(out).current_runs_with(others), field, [gold.lang])
+        for board in load_boards(
+            ResultsFolder(out).current_runs_with(others), published, [gold.lang]
+        )
         if board.gold.digest == gold.sample(len(board.gold.examples)).digest
     ]
     boards.sort(key=lambda board: -len(board.gold.examples))

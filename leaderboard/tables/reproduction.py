@@ -8,7 +8,7 @@ from statistics import fmean
 
 from lexboard.benchmark import ResultsFolder
 from lexboard.benchmark.metrics import OFFICIAL, floored, metric_named
-from lexboard.benchmark.published.official import DATASET, Field
+from lexboard.benchmark.published.official import DATASET, PublishedResults
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.leaderboard.boards import Board, load_boards, published_score
@@ -33,7 +33,7 @@ def reproduce(out: Path | str = DEFAULT_FOLDER, metrics: Sequence[str] = OFFICIA
     runs = ResultsFolder(out).current_runs()
     boards = {
         board.gold.lang: board
-        for board in load_boards(runs, Field())
+        for board in load_boards(runs, PublishedResults())
         if board.gold.name == f"{DATASET}-{board.gold.lang}-test"
     }
     with (Path(__file__).parent / "data/papers.tsv").open(encoding="utf-8") as file:

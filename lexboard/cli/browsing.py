@@ -24,8 +24,8 @@ def render(
     """Write the site to OUT/site from the stored results."""
     site = leaderboard.Site(out, own_instances=own_instances, others=others or ())
     print(site.render())
-    if site.field.warning:
-        say(site.field.warning, style="yellow")
+    if site.published.warning:
+        say(site.published.warning, style="yellow")
 
 
 def ui(

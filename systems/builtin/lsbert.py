@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from pydantic import NonNegativeInt, PositiveInt
+
 from lexboard.systems.contract import Paper, Submission
 from lexboard.systems.engine.resources import Resource
 from lexboard.systems.instances import Candidate, Instance, Pool
@@ -13,7 +15,7 @@ from lexboard.systems.parts.generators import PairFilling
 from lexboard.systems.parts.ranking import by_mean_rank, ranks
 from lexboard.systems.parts.scorers import PseudoLogLikelihood, TextSimilarity
 from lexboard.systems.registry import register
-from lexboard.systems.settings import Count, Distance, Share
+from lexboard.systems.settings import Share
 
 _PROPOSALS = 80
 
@@ -36,13 +38,13 @@ class LSBert(Submission):
 
     masked_model: Model = BERT_BASE
     encoder: Model = SENTENCE_ENCODER
-    candidates: Count = 10
+    candidates: PositiveInt = 10
     min_zipf: float = 3.0
     #: The share of the first copy's other tokens that is masked at random. The original is 0.5.
     masked_share: Share = 0.0
     seed: int = 0
     #: Words on each side of the candidate over which the masked model's loss is taken.
-    loss_window: Distance = 5
+    loss_window: NonNegativeInt = 5
 
     def resources(self) -> list[Resource]:
         return [PPDB] if self.lang == "en" else []

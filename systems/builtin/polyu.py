@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from pydantic import NonNegativeInt, PositiveInt
+
 from lexboard.systems.contract import Paper, Submission
 from lexboard.systems.instances import Candidate, Instance, Pool
 from lexboard.systems.models.catalogue import BERT_BASE, GPT2
@@ -16,7 +18,6 @@ from lexboard.systems.parts.scorers import (
     word_by_word,
 )
 from lexboard.systems.registry import register
-from lexboard.systems.settings import Count, Distance
 
 FAST_WINDOW = 2
 #: At least this many words are generated, so that a sweep of `candidates` shares the stage.
@@ -35,7 +36,7 @@ class Base(Submission):
     batch_size = 128
 
     masked_model: Model = BERT_BASE
-    candidates: Count = 30
+    candidates: PositiveInt = 30
 
     def scorers(self) -> list[Scorer]:
         """The scorers whose ranks are averaged with the masked model's own."""
@@ -77,7 +78,7 @@ class BasePLL(Base):
     batch_size = 1
 
     #: Tokens scored on each side of the candidate. By default all are, or two with `--fast`.
-    window: Distance | None = None
+    window: NonNegativeInt | None = None
 
     def scorers(self) -> list[Scorer]:
         window = self.window

@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from pydantic import NonNegativeInt, PositiveInt
+
 from lexboard.systems.contract import Paper, Submission
 from lexboard.systems.engine.resources import Resource
 from lexboard.systems.instances import Candidate, Instance, Pool
@@ -20,7 +22,7 @@ from lexboard.systems.parts.generators import MaskFilling
 from lexboard.systems.parts.ranking import ranks
 from lexboard.systems.parts.scorers import GapFit, TextSimilarity
 from lexboard.systems.registry import register
-from lexboard.systems.settings import Count, Distance, Share, Weight
+from lexboard.systems.settings import Share, Weight
 
 _FILL_MASK_GUESSES = 5
 #: This many of the best-fitting verbs vote for a VerbNet class.
@@ -53,11 +55,11 @@ class TeamPN(Submission):
     threshold: Share = 0.02
     #: The authors' code ranks PPDB's words before all others. Their paper ranks one pool.
     ppdb_first: bool = True
-    candidates: Count = 5
-    context_words: Distance = 9
+    candidates: PositiveInt = 5
+    context_words: NonNegativeInt = 9
     ppdb_file: Path | None = None
     #: The leading pairs used of the built-in PPDB. Of `ppdb_file`, all are.
-    ppdb_pairs: Count = 60_000
+    ppdb_pairs: PositiveInt = 60_000
     #: A weight multiplies the probability of a module's words in the gap, and 0 switches it off.
     verbnet_weight: Weight = 1.0
     ppdb_weight: Weight = 1.0

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from threading import Thread
 from typing import Any
 
-from lexboard.systems.engine.cache import Entry, Store
+from lexboard.systems.engine.cache import Cached, Store
 from lexboard.systems.errors import LexboardError
 
 _ANSWER_SECONDS = 60
@@ -19,8 +19,8 @@ def _queue(client: Any, name: str = "") -> Any:
     return Queue(name or uuid.uuid4().hex, client)
 
 
-def _entries(plain: dict[str, Any]) -> dict[str, Entry]:
-    return {key: Entry(**fields) for key, fields in plain.items()}
+def _entries(plain: dict[str, Any]) -> dict[str, Cached]:
+    return {key: Cached(**fields) for key, fields in plain.items()}
 
 
 @contextmanager
@@ -58,13 +58,13 @@ class RemoteCache(Store):
         self._requests, self._answers = _queue(client, queue), _queue(client)
         self._is_answered = True
 
-    def get(self, keys: Iterable[str]) -> dict[str, Entry]:
+    def get(self, keys: Iterable[str]) -> dict[str, Cached]:
         return self._ask(list(keys), {})
 
-    def put(self, entries: Mapping[str, Entry]) -> None:
+    def put(self, entries: Mapping[str, Cached]) -> None:
         self._ask([], entries)
 
-    def _ask(self, keys: list[str], new: Mapping[str, Entry]) -> dict[str, Entry]:
+    def _ask(self, keys: list[str], new: Mapping[str, Cached]) -> dict[str, Cached]:
         reply = "The command stopped answering its workers."
         if self._is_answered:
             self._requests.put(json.dumps([self._answers.name, keys, new], default=vars))

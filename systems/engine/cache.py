@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Entry:
+class Cached:
     """A value, the seconds that each stage took to compute it, and the machines that did."""
 
     value: Any
@@ -33,10 +33,10 @@ class Entry:
 class Store(Protocol):
     """A cache, here or on another machine."""
 
-    def get(self, keys: Iterable[str]) -> dict[str, Entry]:
+    def get(self, keys: Iterable[str]) -> dict[str, Cached]:
         """The entries that exist, undamaged, for these keys."""
 
-    def put(self, entries: Mapping[str, Entry]) -> None:
+    def put(self, entries: Mapping[str, Cached]) -> None:
         """Store all of these entries, or none."""
 
 
@@ -50,14 +50,14 @@ class Cache(Store):
         self._path, self._lock = path, RLock()
         self._database = self._connect()
 
-    def get(self, keys: Iterable[str]) -> dict[str, Entry]:
+    def get(self, keys: Iterable[str]) -> dict[str, Cached]:
         query = """SELECT key, CAST(entry AS BLOB) FROM entries
             WHERE key IN (SELECT value FROM json_each(?))"""
         wanted = json.dumps(list(keys))
         rows = self._transaction(lambda database: database.execute(query, [wanted]).fetchall())
         return {key: entry for key, stored in rows if (entry := _decoded(stored))}
 
-    def put(self, entries: Mapping[str, Entry]) -> None:
+    def put(self, entries: Mapping[str, Cached]) -> None:
         # zlib's format ends in a checksum.
         rows = [(k, zlib.compress(json.dumps(vars(e)).encode(), 1)) for k, e in entries.items()]
         if rows:
@@ -99,11 +99,11 @@ class Cache(Store):
         )
 
 
-def _decoded(stored: bytes | None) -> Entry | None:
+def _decoded(stored: bytes | None) -> Cached | None:
     """An entry, which version 0.1 stored as plain JSON."""
     with suppress(zlib.error, ValueError, TypeError):
         if stored:
-            return Entry(**json.loads(stored if stored[:1] == b"{" else zlib.decompress(stored)))
+            return Cached(**json.loads(stored if stored[:1] == b"{" else zlib.decompress(stored)))
     return None
 
 

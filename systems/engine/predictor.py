@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lexboard.systems.contract import Submission
-from lexboard.systems.engine.cache import Entry
+from lexboard.systems.engine.cache import Cached
 from lexboard.systems.engine.fingerprints import code_digest, content_digest, digest
 from lexboard.systems.engine.plugins import enter_folder_of
 from lexboard.systems.engine.runtime import Bill, Runtime
@@ -24,7 +24,7 @@ Computing = Callable[["Predictor", list[list[Instance]]], Iterable[int]]
 
 
 @dataclass(frozen=True)
-class Prediction:
+class SystemOutput:
     """A row of candidates per instance, and the full cost of each stage, cached or not."""
 
     #: Read from the cache as they are needed, once.
@@ -69,7 +69,7 @@ class Predictor:
         instances: Sequence[Instance],
         on_progress: Callable[[int], None] = lambda _: None,
         computing: Computing | None = None,
-    ) -> Prediction:
+    ) -> SystemOutput:
         """Predict batch by batch, storing each, and report how many instances are left."""
         enter_folder_of(self.system)
         loaded_before = self.runtime.loading_seconds
@@ -82,7 +82,7 @@ class Predictor:
             for size in (computing or Predictor._compute)(self, batches):
                 on_progress(left := left - size)
             bill, missing = self._take_stock(instances)
-        return Prediction(
+        return SystemOutput(
             self._rows(instances),
             dict(bill.seconds),
             {name: round(total) for name, total in bill.counts.items()},
@@ -94,7 +94,7 @@ class Predictor:
     def _key(self, instance: Instance) -> str:
         return digest(self.identity, instance)
 
-    def _entries(self, instances: Sequence[Instance]) -> Iterator[Entry | None]:
+    def _entries(self, instances: Sequence[Instance]) -> Iterator[Cached | None]:
         for chunk in _in_groups(instances, _CHUNK):
             keys = list(map(self._key, chunk))
             yield from map(self.runtime.cache.get(keys).get, keys)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
-from lexboard.systems.engine.cache import Cache, Entry, Store
+from lexboard.systems.engine.cache import Cache, Cached, Store
 from lexboard.systems.engine.execution import Execution
 from lexboard.systems.engine.fingerprints import code_digest, digest
 from lexboard.systems.models.choice import Model
@@ -46,7 +46,7 @@ class Bill:
     hardware: set[str] = field(default_factory=set)
     waited: float = 0.0
 
-    def add(self, entries: Iterable[Entry]) -> None:
+    def add(self, entries: Iterable[Cached]) -> None:
         for entry in entries:
             self.hardware.update(entry.hardware)
             for totals, parts in ((self.seconds, entry.seconds), (self.counts, entry.counts)):
@@ -103,7 +103,7 @@ class Runtime:
             {part: amount / len(items) for part, amount in totals.items()}
             for totals in (bill.seconds, bill.counts)
         )
-        entries = (Entry(value, seconds, sorted(bill.hardware), counts) for value in values)
+        entries = (Cached(value, seconds, sorted(bill.hardware), counts) for value in values)
         self.cache.put(dict(zip(items, entries, strict=True)))
 
     def count(self, name: str, amount: float = 1) -> None:

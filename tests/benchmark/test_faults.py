@@ -20,7 +20,7 @@ from lexboard.benchmark import ResultsFolder, RunOptions
 from lexboard.benchmark.tracking.store import open_experiment
 from lexboard.leaderboard import render, run
 from lexboard.systems import LexboardError, Model, Resource, Runtime
-from lexboard.systems.engine.cache import Cache, Entry
+from lexboard.systems.engine.cache import Cache, Cached
 from lexboard.systems.engine.resources import cache_folder
 from lexboard.systems.lexicons.ppdb import Paraphrases
 
@@ -146,7 +146,7 @@ def test_running_again_mends_a_damaged_file_of_a_run(name, plugin, out):
     assert (path.read_text()[:200], calls(file)) == (whole[:200], 12)
 
 
-ENTRIES = {str(n): Entry(sha256(bytes(n)).hexdigest() * 2, {}, []) for n in range(2000)}
+ENTRIES = {str(n): Cached(sha256(bytes(n)).hexdigest() * 2, {}, []) for n in range(2000)}
 
 
 @pytest.mark.parametrize(

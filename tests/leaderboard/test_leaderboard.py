@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexboard.benchmark import ResultsFolder, RunOptions, load_gold
-from lexboard.benchmark.published.official import Field
+from lexboard.benchmark.published.official import PublishedResults
 from lexboard.benchmark.tracking.store import open_experiment
 from lexboard.leaderboard import Details, Site, compare, remove, render, run, submit
 from lexboard.leaderboard.boards import load_boards
@@ -41,7 +41,7 @@ def logged(out):
 
 
 def test_the_field_shows_each_run_once_with_its_standing(data):
-    boards = load_boards([], Field())
+    boards = load_boards([], PublishedResults())
     entries = [entry for board in boards for entry in board.entries]
     entries = [entry for entry in entries if not entry.record.is_recorded]
     assert Counter(e.record.kind for e in entries) == {"official": 66, "late": 4, "later": 12}
@@ -60,7 +60,7 @@ def test_a_run_without_predictions_gets_no_interval_or_test(data, tmp_path):
 def test_the_site_renders_without_the_field(offline, tmp_path):
     site = Site(tmp_path / "out")
     assert "no results yet" in site.render().read_text()
-    assert "LEXBOARD_DATA" in site.field.warning
+    assert "LEXBOARD_DATA" in site.published.warning
 
 
 def test_compare_counts_wins_and_corrects_its_tests(right_on, tmp_path):

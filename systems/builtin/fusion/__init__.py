@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from pydantic import PositiveInt
+
 from lexboard.systems.builtin.fusion import dictionaries
 from lexboard.systems.builtin.fusion.features import Features
 from lexboard.systems.builtin.fusion.weights import SHIPPED, Weights, linear_score
@@ -13,7 +15,6 @@ from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.models.catalogue import STRONGEST_ENCODER, STRONGEST_MASKED
 from lexboard.systems.models.choice import Model
 from lexboard.systems.registry import register
-from lexboard.systems.settings import Count
 
 
 class FusionFeatures(Submission):
@@ -27,7 +28,7 @@ class FusionFeatures(Submission):
     masked_model: Model = STRONGEST_MASKED
     encoder: Model = STRONGEST_ENCODER
     #: How many of the pooled words are scored in context and ranked.
-    candidates: Count = 30
+    candidates: PositiveInt = 30
 
     def resources(self) -> list[Resource]:
         return dictionaries.resources(self.lang)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+
 from lexboard.systems.builtin.llm.chat import Endpoint, LocalChat, Reply
 from lexboard.systems.builtin.llm.replies import parse_reply
 from lexboard.systems.contract import Submission
@@ -14,7 +16,7 @@ from lexboard.systems.errors import InputError
 from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.models.choice import Model
 from lexboard.systems.registry import register
-from lexboard.systems.settings import Count, Distance, Weight
+from lexboard.systems.settings import Weight
 
 _PROMPTS = {
     "en": (
@@ -55,10 +57,10 @@ class InstructionModel(Submission):
     prompt: str = ""
     #: A file of prompts with a line of three hyphens between them. Their answers merge by rank.
     prompt_file: Path | None = None
-    max_tokens: Count = 512
-    temperature: Weight | None = 0.0
-    concurrency: Count = 4
-    retries: Distance = 5
+    max_tokens: PositiveInt = 512
+    temperature: NonNegativeFloat | None = 0.0
+    concurrency: PositiveInt = 4
+    retries: NonNegativeInt = 5
 
     @classmethod
     def prepare(cls, settings: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
-from lexboard.systems.engine.cache import Entry
+from lexboard.systems.engine.cache import Cached
 from lexboard.systems.engine.fingerprints import digest
 from lexboard.systems.engine.runtime import Runtime, Stage
 from lexboard.systems.errors import LexboardError
@@ -98,7 +98,7 @@ class Endpoint:
         key = self._key() or "none"
         return OpenAI(base_url=self.url, api_key=key, max_retries=retries, timeout=_TIMEOUT_SECONDS)
 
-    def _timed(self, client: "OpenAI", prompt: str) -> Entry:
+    def _timed(self, client: "OpenAI", prompt: str) -> Cached:
         started = time.perf_counter()
         try:
             reply = self._request(client, prompt)
@@ -109,7 +109,7 @@ class Endpoint:
                 f"A request to the endpoint failed ({reason}). The replies so far are kept. "
                 "A key, if it needs one, goes in LEXBOARD_API_KEY."
             ) from None
-        return Entry(reply, {"requests": time.perf_counter() - started}, ["an endpoint"])
+        return Cached(reply, {"requests": time.perf_counter() - started}, ["an endpoint"])
 
     def _request(self, client: "OpenAI", prompt: str) -> Reply:
         options: dict[str, Any] = {
