@@ -5,7 +5,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from lexboard.benchmark.published.official import DATASET
+from lexboard.benchmark.published.official import is_whole_test_set
 from lexboard.benchmark.published.recorded import FOLDER
 from lexboard.benchmark.results.folder import ResultsFolder, StoredRun, slug
 from lexboard.systems.engine.files import write_text
@@ -23,8 +23,9 @@ def write_recording(run: StoredRun) -> Path:
 
 def main(folders: list[str]) -> None:
     for run in (run for folder in folders for run in ResultsFolder(folder).current_runs()):
-        is_whole_test_set = run.gold.name == f"{DATASET}-{run.gold.lang}-test"
-        if is_whole_test_set and not (run.record.is_submitted or run.record.changed_settings):
+        if is_whole_test_set(run.gold) and not (
+            run.record.is_submitted or run.record.variant.changes
+        ):
             print(write_recording(run))
 
 

@@ -13,7 +13,6 @@ from lexboard.benchmark.metrics import MAIN_METRIC, OFFICIAL, floored
 from lexboard.benchmark.published.official import PublishedResults
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.folder import StoredRun, slug
-from lexboard.benchmark.results.record import RECORDED
 from lexboard.systems import InputError
 
 
@@ -63,15 +62,15 @@ class Board:
 
     def settings_tried(self, entry: Entry) -> int:
         """Under how many settings this entry's system was run on these instances."""
-        if not entry.record.execution or entry.record.is_recorded:
+        if not entry.record.execution or entry.record.variant.recorded:
             return 0
         return len(self._settings[entry.record.system])
 
     @cached_property
-    def _settings(self) -> dict[str, set[tuple[str, ...]]]:
+    def _settings(self) -> dict[str, set[tuple[tuple[str, str], ...]]]:
         settings = defaultdict(set)
-        for record in (entry.record for entry in self.entries if not entry.record.is_recorded):
-            settings[record.system].add(record.changed_settings)
+        for record in (entry.record for entry in self.entries if not entry.record.variant.recorded):
+            settings[record.system].add(record.variant.changes)
         return settings
 
     def closest_to_default(self, system: str) -> Entry | None:
@@ -81,19 +80,21 @@ class Board:
             for entry in self.entries
             if entry.record.system == system
             and entry.record.execution
-            and not entry.record.changed_settings
+            and not entry.record.variant.changes
         ]
-        marks = (RECORDED, "stand-in", "fast")
-        return min(
-            runs, key=lambda e: ([m in e.record.variant for m in marks], e.name), default=None
-        )
+
+        def departure(entry: Entry) -> tuple[bool, bool, bool, str]:
+            variant = entry.record.variant
+            return variant.recorded, variant.stand_in, variant.fast, entry.name
+
+        return min(runs, key=departure, default=None)
 
     def find(self, name: str) -> Entry | None:
         """The entry with this name, or else the only one of the system with this name."""
         matches = [entry for entry in self.entries if entry.name == name] or [
             entry for entry in self.entries if entry.record.system.casefold() == name.casefold()
         ]
-        matches = [entry for entry in matches if not entry.record.is_recorded] or matches
+        matches = [entry for entry in matches if not entry.record.variant.recorded] or matches
         if len(matches) > 1:
             names = ", ".join(f"'{entry.name}'" for entry in matches)
             raise InputError(f"'{name}' has several runs on {self.gold.name}. Name one: {names}.")
@@ -105,7 +106,7 @@ def load_boards(
     published: PublishedResults | None,
     langs: Sequence[str] = tuple(LANGUAGES),
 ) -> list[Board]:
-    """A board per set of instances, the newest run's first, with published results in these languages.
+    """A board per set of instances, the newest run's first, and what is published in `langs`.
 
     A recorded run gives way to the same run made here.
     """
@@ -137,7 +138,7 @@ def ranked(entries: Sequence[Entry], metric: str = MAIN_METRIC) -> list[Entry]:
         record, number = entry.record, 1
         while entry.name in named:
             number += 1
-            entry = replace(entry, record=replace(record, variant=[*record.variant, str(number)]))
+            entry = replace(entry, record=record.varied(number=number))
         named[entry.name] = entry
     return sorted(
         named.values(),

@@ -7,8 +7,11 @@ from statistics import fmean
 from lexboard.benchmark.datasets.catalogue import LANGUAGES
 from lexboard.benchmark.metrics import MAIN_METRIC, METRICS
 from lexboard.benchmark.results.entry import Entry
-from lexboard.benchmark.results.record import KINDS, RECORDED, Record
+from lexboard.benchmark.results.record import KINDS, Record
+from lexboard.benchmark.results.variant import Variant
 from lexboard.leaderboard.boards import Board, ranked, shared_ranks
+
+_RECORDED = Variant(recorded=True)
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,16 @@ def overall_views(boards: list[Board]) -> list[Overall]:
 
 
 def _overall(boards: dict[str, Board]) -> Overall:
-    systems: defaultdict[tuple[str, ...], dict[str, Entry]] = defaultdict(dict)
+    systems: defaultdict[tuple[str, Variant], dict[str, Entry]] = defaultdict(dict)
     for lang, board in boards.items():
         # English has no stand-ins. Where a system ran with and without, the paper's models count.
-        for entry in sorted(board.entries, key=lambda e: "stand-in" not in e.record.variant):
+        for entry in sorted(board.entries, key=lambda e: not e.record.variant.stand_in):
             record = entry.record
-            variant = [RECORDED] if record.is_recorded else record.variant
-            systems[record.system, *(part for part in variant if part != "stand-in")][lang] = entry
+            variant = _RECORDED if record.variant.recorded else record.variant
+            systems[record.system, replace(variant, stand_in=False)][lang] = entry
     # Where a recorded run gave way to the same run made here, that one stands for it.
-    for (system, *variant), parts in systems.items():
-        for lang in boards.keys() - parts.keys() if variant == [RECORDED] else ():
+    for (system, variant), parts in systems.items():
+        for lang in boards.keys() - parts.keys() if variant == _RECORDED else ():
             if own := boards[lang].closest_to_default(system):
                 parts[lang] = own
     entries = [_mean(parts) for parts in systems.values() if len(parts) == len(boards)]
@@ -55,9 +58,13 @@ def _mean(parts: dict[str, Entry]) -> Entry:
     records: list[Record] = [entry.record for entry in parts.values()]
     # A system that was late in one language is late overall.
     kind = max((record.kind for record in records), key=list(KINDS).index)
-    parts_of_names = dict.fromkeys(part for record in records for part in record.variant)
-    variant = sorted(
-        parts_of_names, key=lambda part: (part not in ("fast", "stand-in"), part == RECORDED)
+    variants = [record.variant for record in records]
+    variant = replace(
+        variants[0],
+        fast=any(each.fast for each in variants),
+        stand_in=any(each.stand_in for each in variants),
+        precision=max(each.precision for each in variants),
+        recorded=any(each.recorded for each in variants),
     )
     seen = sum(record.seen_instances for record in records)
     means = {name: fmean(entry.metrics[name] for entry in parts.values()) for name in METRICS}

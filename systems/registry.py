@@ -7,6 +7,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import Self, TypeVar
 
+from lexboard.systems import builtin
 from lexboard.systems.contract import Submission
 from lexboard.systems.engine.files import replacing
 from lexboard.systems.engine.fingerprints import digest, source_files
@@ -15,7 +16,6 @@ from lexboard.systems.engine.resources import cache_folder
 from lexboard.systems.errors import InputError, unknown
 
 ENTRY_POINT_GROUP = "lexboard.systems"
-_BUILT_IN = ("polyu", "teampn", "lsbert", "tuner", "ppdb", "fusion", "llm")
 
 System = TypeVar("System", bound=type[Submission])
 _registered: dict[str, type[Submission]] = {}
@@ -54,7 +54,7 @@ def _origin(system: type[Submission]) -> str:
 
 def list_systems(plugins: Iterable[Path | str] = ()) -> dict[str, type[Submission]]:
     """Every registered system by name, after loading these plug-in files."""
-    for module in _BUILT_IN:
+    for module in builtin.MODULES:
         import_module(f"lexboard.systems.builtin.{module}")
     for entry_point in metadata.entry_points(group=ENTRY_POINT_GROUP):
         try:

@@ -18,6 +18,11 @@ from lexboard.systems import Resource, UnavailableError
 DATASET = "tsar2022"
 
 
+def is_whole_test_set(gold: Gold) -> bool:
+    """Whether these are the instances on which the shared task's results were published."""
+    return gold.name == f"{DATASET}-{gold.lang}-test" and not gold.is_own
+
+
 @dataclass(frozen=True)
 class PublishedFile:
     """A prediction file or, with the kind `results`, a language's table of official results."""
@@ -55,8 +60,7 @@ class PublishedResults:
 
     def on_same_instances(self, gold: Gold) -> list[Entry]:
         """The entries that may be ranked with a run on `gold`."""
-        is_test_set = gold.name == f"{DATASET}-{gold.lang}-test" and not gold.is_own
-        return found[1] if is_test_set and (found := self.on(gold.lang)) else []
+        return found[1] if is_whole_test_set(gold) and (found := self.on(gold.lang)) else []
 
     def _load(self, lang: str) -> tuple[Gold, list[Entry]] | None:
         test_set = DATASETS[DATASET].files.get((lang, "test"))

@@ -8,18 +8,23 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lexboard.benchmark.datasets.gold import Example, Gold
 from lexboard.benchmark.metrics import ranked_words, scored_words
+from lexboard.benchmark.results import migrations
+from lexboard.benchmark.results.migrations import Json
 from lexboard.benchmark.results.record import Record
+from lexboard.benchmark.results.validation import from_json
 from lexboard.systems import Candidate, InputError, LexboardError
 from lexboard.systems.engine.files import remove_scratch, write_files
 from lexboard.systems.engine.fingerprints import digest
 
 DEFAULT_FOLDER = Path("lexboard-results")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _WORDS = "words.json"
+
+Stored = TypeVar("Stored")
 
 
 @dataclass(frozen=True)
@@ -100,9 +105,9 @@ class ResultsFolder:
         """The stored record that this one merely repeats, if its row still shows that one."""
         own = self._folder(record, gold) / "run.json"
         with suppress(InputError):
-            stored: Record = _load(own, Record)
+            stored = _read_record(own)
             rivals = (
-                _load(f, Record) for f in own.parents[1].glob(f"{slug(record.system)}-*/run.json")
+                _read_record(f) for f in own.parents[1].glob(f"{slug(record.system)}-*/run.json")
             )
             is_newest = all(r.created <= stored.created for r in rivals if r.label == record.label)
             repeated = replace(
@@ -115,14 +120,14 @@ class ResultsFolder:
     def _folder(self, record: Record, gold: Gold) -> Path:
         table = f"{slug(gold.name)}-{gold.digest}"
         # A setting that is changed to its default has a row of its own, but the same signature.
-        key = digest(record.signature, *record.changed_settings)[:12]
+        key = digest(record.signature, *record.variant.assignments)[:12]
         return self.path / "runs" / table / f"{slug(record.system)}-{key}"
 
     def runs(self) -> list[StoredRun]:
         """Every stored run, oldest first."""
-        gold_in = cache(lambda table: _load(table / "gold.json", _gold))
+        gold_in = cache(lambda table: _read_gold(table / "gold.json"))
         runs = [
-            StoredRun(_load(file, Record), gold_in(file.parent.parent), file.parent)
+            StoredRun(_read_record(file), gold_in(file.parent.parent), file.parent)
             for file in sorted(self.path.glob("runs/*/*/run.json"))
         ]
         return sorted(runs, key=lambda run: run.record.created)
@@ -182,20 +187,23 @@ def slug(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9+_-]", "_", name)[:60]
 
 
-def _gold(examples: list[dict[str, Any]], **fields: Any) -> Gold:
-    rows = (Example(e["sentence"], e["target"], tuple(e["answers"]), e["line"]) for e in examples)
-    return Gold(examples=tuple(rows), **fields)
+def _read_record(path: Path) -> Record:
+    return _load(path, Record, migrations.record_from_format_1)
 
 
-def _load(path: Path, build: Callable[..., Any]) -> Any:
+def _read_gold(path: Path) -> Gold:
+    return _load(path, Gold, migrations.gold_from_format_1)
+
+
+def _load(path: Path, kind: type[Stored], from_format_1: Callable[[Json], Json]) -> Stored:
     fields = _read_json(path)
     try:
-        if (found := fields.pop("format")) != FORMAT_VERSION:
+        if (found := fields.pop("format")) > FORMAT_VERSION:
             raise InputError(
                 f"{path} has format {found}, from a newer Lexboard. Upgrade to read it."
             )
-        return build(**fields)
-    except (KeyError, TypeError, AttributeError) as error:
+        return from_json(kind, from_format_1(fields) if found == 1 else fields)
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise _damaged(path, error) from error
 
 

@@ -7,20 +7,19 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, Self
 
 from lexboard.benchmark.datasets.catalogue import DATASETS, load_gold
 from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.results.variant import Variant
 from lexboard.systems import Model
 from lexboard.systems.contract import Training
-from lexboard.systems.engine.execution import PRECISIONS
 from lexboard.systems.engine.fingerprints import code_digest, digest
 from lexboard.systems.engine.plugins import plugin_file
 from lexboard.systems.engine.predictor import Predictor, SystemOutput
 from lexboard.systems.instances import sentence_key
 from lexboard.systems.settings import HIDDEN, shown
 
-#: In the name of a row that was shipped with the package, not run by its user.
-RECORDED = "recorded"
 KINDS = {
     "own": "Run here",
     "builtin": "Lexboard's own",
@@ -47,8 +46,7 @@ class Record:
     #: How many of the instances have a sentence that the system was trained on.
     seen_instances: int = 0
     deviations: list[str] = field(default_factory=list)
-    #: How this run departs from the system's defaults: `fast`, `stand-in`, `layer=8`.
-    variant: list[str] = field(default_factory=list)
+    variant: Variant = field(default_factory=Variant)
     settings: dict[str, str] = field(default_factory=dict)
     #: Each model setting's full revision.
     revisions: dict[str, str] = field(default_factory=dict)
@@ -65,24 +63,21 @@ class Record:
     @property
     def label(self) -> str:
         """The row's name, such as `base+pll (fast)`."""
-        return f"{self.system} ({', '.join(self.variant)})" if self.variant else self.system
+        parts = self.variant.parts
+        return f"{self.system} ({', '.join(parts)})" if parts else self.system
 
     @property
     def label_as_run(self) -> str:
         """The name that a recorded run has for somebody who repeats it."""
-        return replace(self, variant=[part for part in self.variant if part != RECORDED]).label
+        return self.varied(recorded=False).label
+
+    def varied(self, **changes: Any) -> Self:
+        """This record with other values in its variant."""
+        return replace(self, variant=replace(self.variant, **changes))
 
     @property
     def is_submitted(self) -> bool:
         return self.kind == "submission"
-
-    @property
-    def is_recorded(self) -> bool:
-        return RECORDED in self.variant
-
-    @property
-    def changed_settings(self) -> tuple[str, ...]:
-        return tuple(part for part in self.variant if "=" in part)
 
     @property
     def seconds(self) -> float | None:
@@ -109,15 +104,15 @@ def describe_run(predictor: Predictor, gold: Gold, prediction: SystemOutput) -> 
         **numerics,
         "id": predictor.identity[:12],
     }
-    flags = {
-        "fast": execution.fast,
-        "stand-in": any(model.stand_in for model in predictor.models.values()),
-        "minicons": execution.backend == "minicons",
-        execution.dtype: execution.dtype != execution.usual_dtype,
-    }
-    variant = [flag for flag, is_set in flags.items() if is_set]
     pinned = {name: model for name, model in predictor.models.items() if model.is_local}
-    named = [_variant(name, pinned.get(name, value)) for name, value in sorted(changes.items())]
+    named = {name: _in_label(name, pinned.get(name, v)) for name, v in sorted(changes.items())}
+    variant = Variant(
+        fast=execution.fast,
+        stand_in=any(model.stand_in for model in predictor.models.values()),
+        minicons=execution.backend == "minicons",
+        precision="" if execution.dtype == execution.usual_dtype else execution.dtype,
+        changes=tuple((name, text) for name, text in named.items() if text != HIDDEN),
+    )
     return Record(
         system=system.name,
         signature="|".join([system.name, *(f"{key}:{value}" for key, value in signed.items())]),
@@ -128,7 +123,7 @@ def describe_run(predictor: Predictor, gold: Gold, prediction: SystemOutput) -> 
         trained_on=list(predictor.training.datasets),
         seen_instances=_seen_instances(predictor.training, gold),
         deviations=list(system.deviations),
-        variant=variant + [text for text in named if not text.endswith(HIDDEN)],
+        variant=variant,
         settings=settings,
         revisions={name: model.revision for name, model in predictor.models.items()},
         execution=numerics,
@@ -140,12 +135,12 @@ def describe_run(predictor: Predictor, gold: Gold, prediction: SystemOutput) -> 
     )
 
 
-def _variant(name: str, value: object) -> str:
+def _in_label(name: str, value: object) -> str:
     """A changed setting in a row's name. A digest tells apart what is not shown in full."""
-    text = f"{name}={shown(name, value)}"
+    text = shown(name, value)
     if isinstance(value, Path) or (isinstance(value, Model) and value.is_local):
         return f"{text.partition('@')[0]}@{digest(value)[:6]}"
-    return text if len(text) <= 80 else f"{text[:40]}…@{digest(value)[:6]}"
+    return text if len(name + text) < 80 else f"{text[: 39 - len(name)]}…@{digest(value)[:6]}"
 
 
 def _seen_instances(training: Training, gold: Gold) -> int:
@@ -158,16 +153,8 @@ def _seen_instances(training: Training, gold: Gold) -> int:
     return sum(sentence_key(example.sentence) in seen for example in gold.examples) if seen else 0
 
 
-_FLAG_OPTIONS = {
-    "fast": ["--fast"],
-    "stand-in": ["--models", "multilingual"],
-    "minicons": ["--backend", "minicons"],
-    **{name: ["--precision", name] for name in PRECISIONS},
-}
-
-
 def _command(
-    predictor: Predictor, gold: Gold, flags: list[str], changed: list[str]
+    predictor: Predictor, gold: Gold, variant: Variant, changed: list[str]
 ) -> Iterator[str]:
     yield from ("lexboard", "run", predictor.system.name)
     if plugin := plugin_file(predictor.system):
@@ -177,7 +164,6 @@ def _command(
         yield from ("--split", gold.split)
     if gold.sampled_from:
         yield from ("--limit", str(len(gold.examples)))
-    for flag in flags:
-        yield from _FLAG_OPTIONS[flag]
+    yield from variant.options
     for assignment in changed:
         yield from ("--set", assignment)

@@ -94,7 +94,9 @@ def _board_with(names: list[str], boards: list[Board]) -> Board:
     choices = boards if stored or not names else boards[-1:]
     if able := [board for board in choices if all(map(board.find, stored))]:
         # Runs that were made here on a sample come before recorded ones on the whole set.
-        return min(able, key=lambda b: any(e and e.record.is_recorded for e in map(b.find, stored)))
+        return min(
+            able, key=lambda b: any(e and e.record.variant.recorded for e in map(b.find, stored))
+        )
     for name in stored:
         if not any(board.find(name) for board in boards):
             known = (entry.name for board in boards for entry in board.entries)

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from lexboard.benchmark import ResultsFolder
 from lexboard.benchmark.metrics import OFFICIAL, floored, metric_named
-from lexboard.benchmark.published.official import DATASET, PublishedResults
+from lexboard.benchmark.published.official import PublishedResults, is_whole_test_set
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.leaderboard.boards import Board, load_boards, published_score
@@ -34,7 +34,7 @@ def reproduce(out: Path | str = DEFAULT_FOLDER, metrics: Sequence[str] = OFFICIA
     boards = {
         board.gold.lang: board
         for board in load_boards(runs, PublishedResults())
-        if board.gold.name == f"{DATASET}-{board.gold.lang}-test"
+        if is_whole_test_set(board.gold)
     }
     with (Path(__file__).parent / "data/papers.tsv").open(encoding="utf-8") as file:
         published = list(csv.DictReader(file, delimiter="\t"))
@@ -69,10 +69,10 @@ def _deviations(names: list[str]) -> list[str]:
 
 def _notes_on_run(entry: Entry, board: Board) -> list[str]:
     record, notes = entry.record, []
-    if "stand-in" in record.variant:
+    if record.variant.stand_in:
         models = (record.settings[name].partition("@")[0] for name in record.revisions)
         notes.append(f"stand-in models, not the paper's ({', '.join(models)})")
-    if "fast" in record.variant:
+    if record.variant.fast:
         window = ", and PLL over a window" if "window" in record.settings else ""
         notes.append(f"--fast, in {record.execution['precision']}{window}")
     official = {e.name: e for e in board.entries if e.record.kind == "official"}

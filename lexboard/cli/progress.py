@@ -67,9 +67,8 @@ class TerminalReporter(Reporter):
         else:
             record, score = outcome.run.record, outcome.metrics.get("ACC@1")
             result = "predicted" if score is None else f"ACC@1 {floored(score)}"
-            name = (
-                f"{record.system} ({', '.join([outcome.run.gold.lang, *record.changed_settings])})"
-            )
+            details = ", ".join([outcome.run.gold.lang, *record.variant.assignments])
+            name = f"{record.system} ({details})"
             say(f"{name}: {result}, {duration(record.seconds)}", style="green")
             if record.seen_instances:
                 say(f"{name} is unranked: it saw {record.seen_instances} of these in training.")

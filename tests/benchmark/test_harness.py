@@ -157,7 +157,7 @@ def test_settings_are_typed_and_name_the_row(plugin, out):
     [
         ({"systems": ["base+cosim"]}, r"Did you mean 'base\+cossim'"),
         ({"settings": {"candidate": "3"}}, "Did you mean 'candidates'"),
-        ({"settings": {"candidates": "0"}}, "greater than or equal to 1"),
+        ({"settings": {"candidates": "0"}}, "greater than 0"),
         ({"dataset": "tsar2023"}, "Did you mean 'tsar2022'"),
         ({"systems": ["llm"]}, "needs --set model=NAME"),
         ({"precision": "bf16"}, "Known: auto, float32, bfloat16, int8"),

@@ -43,7 +43,7 @@ def logged(out):
 def test_the_field_shows_each_run_once_with_its_standing(data):
     boards = load_boards([], PublishedResults())
     entries = [entry for board in boards for entry in board.entries]
-    entries = [entry for entry in entries if not entry.record.is_recorded]
+    entries = [entry for entry in entries if not entry.record.variant.recorded]
     assert Counter(e.record.kind for e in entries) == {"official": 66, "late": 4, "later": 12}
     assert sum(entry.predictions is not None for entry in entries) == 30
     assert all(entry.record.link.startswith("https://github.com/") for entry in entries)

@@ -16,7 +16,6 @@ from lexboard.systems.errors import InputError
 from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.models.choice import Model
 from lexboard.systems.registry import register
-from lexboard.systems.settings import Weight
 
 _PROMPTS = {
     "en": (
