@@ -94,6 +94,13 @@ def out(tmp_path, _mlflow_schema):
 
 
 @pytest.fixture
+def released(tmp_path):
+    """A folder as release 0.2.0 left it. `released/README.md` says what it holds."""
+    shutil.unpack_archive(Path(__file__).parent / "released/0.2.0.zip", tmp_path / "released")
+    return tmp_path / "released"
+
+
+@pytest.fixture
 def write(tmp_path):
     def write_file(name, content):
         path = tmp_path / name
