@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lint bench install
+.PHONY: run test test-all lint bench install
 
 run: $(INSTALLED)
 	$(BIN)/lexboard run --quick
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not large'
+
+test-all: test
+	$(BIN)/pytest -m large
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
