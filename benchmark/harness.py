@@ -51,7 +51,7 @@ def run_systems(options: RunOptions, reporter: Reporter | None = None) -> Iterat
             reporter.note(f"{_where(execution)} That is for each worker.")
         name = " + ".join(dict.fromkeys(job.gold.name for job in jobs))
         tracker = stack.enter_context(Tracker(results, name))
-        bench = _Bench(Runtime(execution, cache), computing, results, reporter)
+        bench = _Bench(Runtime(execution, cache, reporter.note), computing, results, reporter)
         if not target:
             _mention_fast(jobs, bench.runtime, reporter)
         for job in jobs:

@@ -27,6 +27,8 @@ class Training:
     datasets: tuple[str, ...] = ()
     #: The `sentence_key` of each sentence. If there are none, the named datasets are looked up.
     sentences: frozenset[str] = frozenset()
+    #: Whether the system or its model was made after the benchmarks' answers were public.
+    is_after_gold: bool = False
 
 
 class Submission(ABC):
@@ -47,6 +49,11 @@ class Submission(ABC):
     deviations: ClassVar[tuple[str, ...]] = ()
     #: The datasets that the system was trained or tuned on, as `Training` names them.
     trained_on: ClassVar[tuple[str, ...]] = ()
+    #: Whether it, or its model, was made after the benchmarks' answers were public.
+    made_after_gold: ClassVar[bool] = False
+    #: A promise that its predictions depend on its settings and code alone, so that they may be
+    #: cached between commands. Each class makes it for itself: it is not inherited.
+    self_contained: ClassVar[bool] = False
     #: Whether `lexboard run` includes it when no system is named.
     runs_by_default: ClassVar[bool] = True
     #: Rough seconds per instance on a laptop. Cheap systems run first.
@@ -75,7 +82,11 @@ class Submission(ABC):
 
     def training(self) -> Training:
         """A run on any of these sentences is marked, and left unranked."""
-        return Training(tuple(self.trained_on))
+        return Training(tuple(self.trained_on), is_after_gold=self.made_after_gold)
+
+    def left_out(self) -> list[str]:
+        """The steps that are skipped because `self.lang` lacks a resource, each with its reason."""
+        return []
 
     def resources(self) -> list[Resource]:
         """The downloads that these settings need. Their content enters the signature."""

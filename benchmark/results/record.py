@@ -45,7 +45,11 @@ class Record:
     trained_on: list[str] = field(default_factory=list)
     #: How many of the instances have a sentence that the system was trained on.
     seen_instances: int = 0
+    #: Whether the system, or a part of it, was made after this set's answers were public.
+    made_after_gold: bool = False
     deviations: list[str] = field(default_factory=list)
+    #: The steps that were skipped because the language lacks a resource.
+    left_out: list[str] = field(default_factory=list)
     variant: Variant = field(default_factory=Variant)
     settings: dict[str, str] = field(default_factory=dict)
     #: Each model setting's full revision.
@@ -78,6 +82,11 @@ class Record:
     @property
     def is_submitted(self) -> bool:
         return self.kind == "submission"
+
+    @property
+    def is_after_gold(self) -> bool:
+        """Whether the row has the mark "made after the gold was public", whatever its kind."""
+        return self.made_after_gold or self.kind == "later"
 
     @property
     def seconds(self) -> float | None:
@@ -122,7 +131,9 @@ def describe_run(predictor: Predictor, gold: Gold, prediction: SystemOutput) -> 
         link=system.paper.url if system.paper else "",
         trained_on=list(predictor.training.datasets),
         seen_instances=_seen_instances(predictor.training, gold),
+        made_after_gold=predictor.training.is_after_gold and not gold.is_own,
         deviations=list(system.deviations),
+        left_out=predictor.left_out,
         variant=variant,
         settings=settings,
         revisions={name: model.revision for name, model in predictor.models.items()},

@@ -52,6 +52,7 @@ class Predictor:
         self.models = {name: v for name, v in self.settings.items() if isinstance(v, Model)}
         blank = system.blank(self.settings, lang)
         self.training = blank.training()
+        self.left_out = blank.left_out()
         #: The content digest of each download, by its path in a data folder.
         self.resources = {r.path: content_digest(r.fetch()) for r in blank.resources()}
         execution = runtime.execution

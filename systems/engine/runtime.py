@@ -1,6 +1,7 @@
 """What the systems of one run share: loaded models, cached stages and the clock."""
 
 import gc
+import logging
 import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
 from lexboard.systems.engine.cache import Cache, Cached, Store
+from lexboard.systems.engine.downloads import download_notice
 from lexboard.systems.engine.execution import Execution
 from lexboard.systems.engine.fingerprints import code_digest, digest
 from lexboard.systems.models.choice import Model
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_LOG = logging.getLogger("lexboard")
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,14 @@ class Bill:
 class Runtime:
     """Runs stages through the cache, and charges each system their full cost."""
 
-    def __init__(self, execution: Execution | None = None, cache: Store | None = None) -> None:
+    def __init__(
+        self,
+        execution: Execution | None = None,
+        cache: Store | None = None,
+        note: Callable[[str], None] = _LOG.warning,
+    ) -> None:
+        #: Tells the user something.
+        self.note = note
         self.execution = execution or Execution()
         self.cache = cache or Cache()
         self.loading_seconds = 0.0
@@ -114,6 +125,8 @@ class Runtime:
         """What `loader` returns, called once per kind and source and timed as loading."""
         if (kind, source) not in self._loaded:
             with self.loading():
+                if isinstance(source, Model) and (notice := download_notice(source)):
+                    self.note(notice)
                 self._loaded[kind, source] = loader()
         return cast(Result, self._loaded[kind, source])
 
