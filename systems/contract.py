@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 from lexboard.systems.engine.resources import Resource
 from lexboard.systems.engine.runtime import Runtime
 from lexboard.systems.instances import Candidate, Instance
+from lexboard.systems.languages import Language, language
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Submission(ABC):
     #: A promise that its predictions depend on its settings and code alone, so that they may be
     #: cached between commands. Each class makes it for itself: it is not inherited.
     self_contained: ClassVar[bool] = False
+    #: The settings whose models load as `LargeModel`, which is in reduced precision by default.
+    large_models: ClassVar[tuple[str, ...]] = ()
     #: Whether `lexboard run` includes it when no system is named.
     runs_by_default: ClassVar[bool] = True
     #: Rough seconds per instance on a laptop. Cheap systems run first.
@@ -79,6 +82,11 @@ class Submission(ABC):
     @classmethod
     def supports(cls, lang: str) -> bool:
         return not {lang, "*"}.isdisjoint(cls.languages)
+
+    @property
+    def language(self) -> Language:
+        """The record of the language that it runs in."""
+        return language(self.lang)
 
     def training(self) -> Training:
         """A run on any of these sentences is marked, and left unranked."""

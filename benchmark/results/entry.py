@@ -1,7 +1,7 @@
 """A row of a leaderboard, whether it was run here, submitted or published."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
 from lexboard.benchmark.datasets.gold import Gold
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Predictions:
     """Per instance: the words that are scored, all that were considered, and every metric."""
 
@@ -36,7 +36,7 @@ class Entry:
     record: Record
     metrics: dict[str, float]
     #: Of most official runs, only the scores were published.
-    predictions: Predictions | None = None
+    predictions: Predictions | None = field(default=None, repr=False)
 
     @property
     def name(self) -> str:

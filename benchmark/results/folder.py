@@ -35,6 +35,9 @@ class StoredRun:
     gold: Gold
     folder: Path
 
+    def __repr__(self) -> str:
+        return f"<StoredRun: {self.record.label} on {self.gold.name}>"
+
     @property
     def place(self) -> str:
         """Its folder within the results folder, wherever that is moved."""
@@ -101,6 +104,14 @@ class ResultsFolder:
             ) from error
         return run
 
+    def store_gold(self, gold: Gold) -> None:
+        """Write a set of instances alone. It outlives its runs."""
+        write_files([_gold_file(self._set_folder(gold), gold)])
+
+    def stored_gold(self, digest: str) -> Gold | None:
+        """The set of instances with this digest, if it was ever stored here."""
+        return next(map(_read_gold, self.path.glob(f"runs/*-{digest}/gold.json")), None)
+
     def as_first_stored(self, record: Record, gold: Gold) -> Record:
         """The stored record that this one merely repeats, if its row still shows that one."""
         own = self._folder(record, gold) / "run.json"
@@ -117,11 +128,13 @@ class ResultsFolder:
                 return stored
         return record
 
+    def _set_folder(self, gold: Gold) -> Path:
+        return self.path / "runs" / f"{slug(gold.name)}-{gold.digest}"
+
     def _folder(self, record: Record, gold: Gold) -> Path:
-        table = f"{slug(gold.name)}-{gold.digest}"
         # A setting that is changed to its default has a row of its own, but the same signature.
         key = digest(record.signature, *record.variant.assignments)[:12]
-        return self.path / "runs" / table / f"{slug(record.system)}-{key}"
+        return self._set_folder(gold) / f"{slug(record.system)}-{key}"
 
     def runs(self) -> list[StoredRun]:
         """Every stored run, oldest first."""
@@ -166,14 +179,18 @@ def _files(
             words[example.id] = _word_lists(row, example.target)
         yield "}\n"
 
-    # `asdict` would copy every answer.
-    gold = _fields(run.gold) | {"examples": list(map(_fields, examples))}
-    yield run.folder.parent / "gold.json", _json({"format": FORMAT_VERSION, **gold})
+    yield _gold_file(run.folder.parent, run.gold)
     yield run.candidates_path, candidates()
     lines = ("\t".join([e.sentence, e.target, *words[e.id][0]]) + "\n" for e in examples)
     yield run.predictions_path, lines
     yield run.folder / _WORDS, _json(words)
     yield run.folder / "run.json", _json({"format": FORMAT_VERSION, **asdict(run.record)}, indent=2)
+
+
+def _gold_file(folder: Path, gold: Gold) -> tuple[Path, list[str]]:
+    # `asdict` would copy every answer.
+    content = _fields(gold) | {"examples": list(map(_fields, gold.examples))}
+    return folder / "gold.json", _json({"format": FORMAT_VERSION, **content})
 
 
 def _word_lists(row: Sequence[Candidate], target: str) -> tuple[list[str], list[str]]:

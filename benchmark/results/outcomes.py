@@ -13,6 +13,11 @@ class Success:
     metrics: dict[str, float]
     #: Whether nothing had to be computed.
     was_cached: bool = False
+    #: Which of the systems that were asked for it comes from, counted from 0.
+    position: int | None = None
+
+    def __repr__(self) -> str:
+        return f"<Success: {self.run.record.label} on {self.run.gold.name}>"
 
     def summary(self) -> dict[str, object]:
         """What `lexboard run --json` prints."""
@@ -26,6 +31,7 @@ class Success:
             "instances": len(gold.examples),
             "metrics": self.metrics,
             "seconds": record.seconds,
+            "processor_seconds": record.processor_seconds,
             "stage_seconds": record.stage_seconds,
             "loading_seconds": record.loading_seconds,
             "counts": record.counts,
@@ -46,6 +52,14 @@ class Failure:
     traceback: str = ""
     #: A `--quick` run goes without the systems whose lexicons are out of reach.
     is_excused: bool = False
+    #: The name of the exception's class.
+    error_type: str = ""
+    position: int | None = None
+
+    @property
+    def public_reason(self) -> str:
+        """What may be published. Any message may quote a key, an endpoint or a path."""
+        return f"{self.error_type or 'An error'}. Its message was shown where the command ran."
 
 
 Outcome = Success | Failure

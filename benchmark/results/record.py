@@ -57,6 +57,8 @@ class Record:
     execution: dict[str, str] = field(default_factory=dict)
     command: str = ""
     stage_seconds: dict[str, float] = field(default_factory=dict)
+    #: The same work in processor time, summed over threads. Release 0.2.0 did not measure it.
+    processor_seconds: float | None = None
     loading_seconds: float = 0.0
     #: Totals such as the tokens that were paid for.
     counts: dict[str, int] = field(default_factory=dict)
@@ -89,8 +91,15 @@ class Record:
         return self.made_after_gold or self.kind == "later"
 
     @property
+    def marks(self) -> list[str]:
+        """What a reader must know beside the row's scores."""
+        seen = [f"trained on {self.seen_instances} of these sentences"] * bool(self.seen_instances)
+        late = ["made after the gold was public"] * self.is_after_gold
+        return [*seen, *late, *(f"without {step}" for step in self.left_out)]
+
+    @property
     def seconds(self) -> float | None:
-        """The full cost of every stage, without loading. A submitted file has none."""
+        """The wall time of every stage, without loading. A submitted file has none."""
         return sum(self.stage_seconds.values()) if self.stage_seconds else None
 
 

@@ -17,6 +17,8 @@ class Variant:
     changes: tuple[tuple[str, str], ...] = ()
     #: Whether the run came with the package, and was not made by its user.
     recorded: bool = False
+    #: Tells a submission from a run of the same name.
+    origin: str = ""
     #: Tells apart rows that would otherwise have one name.
     number: int = 1
 
@@ -35,6 +37,7 @@ class Variant:
             self.precision,
             *self.assignments,
             "recorded" * self.recorded,
+            self.origin,
             str(self.number) * (self.number > 1),
         ]
         return [part for part in parts if part]

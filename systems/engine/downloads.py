@@ -1,5 +1,6 @@
 """Saying that a model is about to be downloaded."""
 
+import fnmatch
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,11 +32,11 @@ def _has_weights(model: Model) -> bool:
 
 
 def _size(model: Model) -> int:
-    from huggingface_hub import model_info
+    import huggingface_hub as hub
 
-    info = model_info(
-        model.name, revision=model.revision or None, files_metadata=True, timeout=_TIMEOUT_SECONDS
-    )
-    files = {Path(file.rfilename): file.size or 0 for file in info.siblings or ()}
-    sizes = (sum(n for f, n in files.items() if f.match(p) and len(f.parts) == 1) for p in _WEIGHTS)
-    return next(filter(None, sizes), 0)
+    revision = model.revision or None
+    info = hub.model_info(model.name, revision=revision, timeout=_TIMEOUT_SECONDS)
+    names = [file.rfilename for file in info.siblings or ()]
+    weights = next(filter(None, (fnmatch.filter(names, pattern) for pattern in _WEIGHTS)), [])
+    urls = (hub.hf_hub_url(model.name, name, revision=revision) for name in weights)
+    return sum(hub.get_hf_file_metadata(url, timeout=_TIMEOUT_SECONDS).size or 0 for url in urls)

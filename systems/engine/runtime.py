@@ -40,6 +40,10 @@ class Stage(ABC, Generic[Item, Result]):
     def compute(self, items: Sequence[Item], runtime: "Runtime") -> list[Result]:
         """One result per item."""
 
+    def key(self, item: Item) -> object:
+        """All of an item that its result depends on."""
+        return item
+
 
 @dataclass
 class Bill:
@@ -79,7 +83,7 @@ class Runtime:
         """A stage's result for each item, computed only where the cache has none."""
         with self._off_the_clock():
             identity = digest(code_digest(type(stage)), stage, self.execution.numerics)
-            keys = [digest(identity, item) for item in items]
+            keys = [digest(identity, stage.key(item)) for item in items]
         return self.recall(
             keys, items, lambda new: self.compute(stage.name, new, lambda b: stage.compute(b, self))
         )
