@@ -1,9 +1,20 @@
 """From stored results to a static site and exports. Only `run` leads to loading a model."""
 
 from lexboard.benchmark.results.submitted import Details
+from lexboard.leaderboard.comparing.comparison import Comparison
+from lexboard.leaderboard.comparing.stored import compare
 from lexboard.leaderboard.pipeline import remove, run, submit
 from lexboard.leaderboard.site.rendering import Site, render
-from lexboard.leaderboard.tables.comparison import compare
 from lexboard.leaderboard.tables.reproduction import reproduce
 
-__all__ = ["Details", "Site", "compare", "remove", "render", "reproduce", "run", "submit"]
+__all__ = [
+    "Comparison",
+    "Details",
+    "Site",
+    "compare",
+    "remove",
+    "render",
+    "reproduce",
+    "run",
+    "submit",
+]

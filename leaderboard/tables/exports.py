@@ -1,52 +1,79 @@
-"""A board as files to download."""
+"""A leaderboard, or the part of it that the page shows, as files to download."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
-from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, floored
+from lexboard.benchmark.metrics import METRICS, floored
 from lexboard.benchmark.results.record import KINDS
-from lexboard.leaderboard.boards import Board
+from lexboard.leaderboard.boards import Board, published_score
 from lexboard.leaderboard.standings import Standing
+from lexboard.leaderboard.tables.cells import Cell
 from lexboard.leaderboard.tables.formats import Table
+from lexboard.leaderboard.tables.marks import in_words, legend, marks_of
+
+_FORMATS = {"csv": "csv", "json": "json", "tex": "latex"}
 
 
-def downloads(board: Board, standings: list[Standing]) -> dict[str, str]:
-    """Each file's content by its extension."""
+def view(
+    title: str,
+    standings: Sequence[Standing],
+    metrics: Sequence[str],
+    official_ranks: Mapping[str, int] | None = None,
+) -> dict[str, list[dict[str, Any]]]:
+    """By extension, the fields of each `Piece` of a file. Its rows follow the standings."""
+    table = _table(title, standings, metrics, official_ranks or {})
+    return {ending: list(map(vars, table.pieces(form))) for ending, form in _FORMATS.items()}
+
+
+def downloads(board: Board, standings: Sequence[Standing]) -> dict[str, str]:
+    """The whole board's files by extension."""
     return {
-        "csv": "\ufeff" + _spreadsheet(board, standings).csv() + "\n",
+        "csv": "\ufeff" + _table("", standings, board.gold.usable(METRICS), {}).csv() + "\n",
         "json": json.dumps(_document(board, standings), ensure_ascii=False, indent=1) + "\n",
-        "tex": _paper_table(board, standings).latex() + "\n",
+        "tex": _table(board.title, standings, board.official, {}).latex() + "\n",
     }
 
 
-def _spreadsheet(board: Board, standings: list[Standing]) -> Table:
-    metrics = board.gold.usable(METRICS)
-    header = ["Rank", "Best rank", "Worst rank", "System", "Kind", *metrics]
-    header += [f"{MAIN_METRIC} low", f"{MAIN_METRIC} high", "Seconds", "Hardware", "Signature"]
-    rows = []
-    for standing in standings:
-        record, bounds = standing.entry.record, standing.intervals.get(MAIN_METRIC)
-        row = [standing.rank_text, *map(str, standing.rank_range or ("", ""))]
-        row += [record.label, KINDS[record.kind]]
-        row += [floored(standing.entry.metrics[name]) for name in metrics]
-        row += map(floored, bounds) if bounds else ["", ""]
-        seconds = "" if record.seconds is None else f"{record.seconds:.3f}"
-        rows.append([*row, seconds, record.hardware, record.signature])
-    return Table(header, rows)
-
-
-def _paper_table(board: Board, standings: list[Standing]) -> Table:
+def _table(
+    title: str, standings: Sequence[Standing], metrics: Sequence[str], official: Mapping[str, int]
+) -> Table:
+    """Nothing is in bold, since the page saves any choice of these rows."""
+    names = [Cell(s.entry.name, marks_of(s.entry.record)) for s in standings]
     rows = [
-        [
-            s.entry.name + " (unranked)" * (not s.rank),
-            *(floored(s.entry.metrics[m]) for m in board.official),
-        ]
-        for s in standings
+        [name, *(floored(standing.entry.metrics[metric]) for metric in metrics)]
+        for name, standing in zip(names, standings, strict=True)
     ]
-    return Table(["System", *board.official], rows, board.title)
+    records = [_figures(standing, metrics, official) for standing in standings]
+    return Table(["System", *metrics], rows, title, legend(names), records=records)
 
 
-def _document(board: Board, standings: list[Standing]) -> dict[str, object]:
+def _figures(
+    standing: Standing, metrics: Sequence[str], official: Mapping[str, int]
+) -> dict[str, object]:
+    entry, record, main = standing.entry, standing.entry.record, metrics[0]
+    best, worst = standing.rank_range or (None, None)
+    bounds = standing.intervals.get(main)
+    low, high = map(published_score, bounds) if bounds else (None, None)
+    return {
+        "Rank": standing.rank,
+        "Best rank": best,
+        "Worst rank": worst,
+        **({"Official rank": official.get(entry.name)} if official else {}),
+        "System": entry.name,
+        "Kind": KINDS[record.kind],
+        **{metric: published_score(entry.metrics[metric]) for metric in metrics},
+        f"{main} low": low,
+        f"{main} high": high,
+        "Seconds": record.seconds and round(record.seconds, 3),
+        "Hardware": record.hardware,
+        "Signature": record.signature,
+        "Marks": in_words(marks_of(record)),
+    }
+
+
+def _document(board: Board, standings: Sequence[Standing]) -> dict[str, object]:
     gold = board.gold
     return {
         "dataset": gold.dataset,

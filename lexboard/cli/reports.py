@@ -1,5 +1,6 @@
 """Commands that print tables from stored results."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -10,6 +11,7 @@ from lexboard.benchmark.metrics import MAIN_METRIC, OFFICIAL
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.cli import options
 from lexboard.cli.output import say
+from lexboard.systems import InputError
 
 
 def compare(
@@ -17,24 +19,65 @@ def compare(
         list[str] | None,
         Argument(help="Runs, published systems or prediction files.  [default: all]"),
     ] = None,
-    metric: Annotated[str, Option(metavar="NAME", help="The metric to test.")] = MAIN_METRIC,
+    metrics: Annotated[
+        list[str] | None,
+        Option("--metric", metavar="NAME", help=f"Repeatable.  [default: {MAIN_METRIC}]"),
+    ] = None,
     form: options.Format = "text",
-    gold: options.GoldFile = None,
-    dataset: options.Dataset = "tsar2022",
-    lang: options.Lang = None,
+    golds: Annotated[
+        list[Path] | None, Option("--gold", metavar="FILE", help="A gold file. Repeatable.")
+    ] = None,
+    datasets: Annotated[list[str] | None, Option("--dataset", metavar="NAME")] = None,
+    langs: options.Langs = None,
     split: options.Split = "test",
     limit: Annotated[
         int | None, Option(min=1, metavar="N", help="Compare on the sample of N instances.")
+    ] = None,
+    by: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Slice by pos, frequency, length, agreement or a column."),
+    ] = None,
+    misses: Annotated[bool, Option("--misses", help="Count the kinds of misses.")] = False,
+    instances: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Write a row per system and instance: CSV, TSV, JSON or JSONL."
+        ),
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a figure: PDF, SVG or PNG.")
+    ] = None,
+    kind: Annotated[
+        str | None,
+        Option(
+            "--plot-kind",
+            metavar="NAME",
+            help="scores, potential, time, sweep or sweep:SETTING.  [default: scores]",
+        ),
     ] = None,
     out: options.Out = DEFAULT_FOLDER,
     others: options.Others = None,
 ) -> None:
     """Compare systems with the first named, with intervals and paired tests."""
-    answers = load_gold(gold or dataset, lang, split).sample(limit)
-    comparison = leaderboard.compare(names or (), answers, metric, out, others or ())
+    if kind and not plot:
+        raise InputError("--plot-kind needs --plot FILE.")
+    kind, _, setting = (kind or "scores").partition(":")
+    sources = [*(datasets or ()), *(golds or ())] or ["tsar2022"]
+    answers = [
+        load_gold(s, lang or None, split).sample(limit) for s in sources for lang in langs or [""]
+    ]
+    whole = leaderboard.compare(
+        names or (), answers, metrics or (), out, others or (), every_run=kind == "sweep"
+    )
+    comparison = whole.by(by) if by else whole
+    text = (comparison.miss_table() if misses else comparison.table()).formatted(form)
+    if plot:
+        comparison.plot(plot, kind=kind, setting=setting or None)
+    if instances:
+        whole.save_instances(instances)
     for note in comparison.notes:
         say(note, style="yellow")
-    print(comparison.table().formatted(form))
+    print(text)
 
 
 def reproduce(

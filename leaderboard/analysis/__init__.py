@@ -1,0 +1,1 @@
+"""Where systems succeed and fail: slices of the instances, and kinds of misses."""
