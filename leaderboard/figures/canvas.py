@@ -85,11 +85,11 @@ def facets(titles: Sequence[str], height: float, share_y: bool = False) -> list[
 def add_legend(figure: Figure, styles: dict[str, dict[str, Any]], notes: Sequence[str]) -> None:
     """Below the plots, in room that is added for it."""
     width, height = figure.get_size_inches()
-    characters = int(width * 15)
-    labels = [textwrap.fill(name, characters - 6) for name in styles]
+    characters = int(width * 17)
+    labels = [textwrap.fill(name, characters - 8) for name in styles]
     longest = max((len(line) for label in labels for line in label.splitlines()), default=0)
     across = max(1, min(len(labels), characters // (longest + 7)))
-    lines = "\n".join(textwrap.fill(note, characters + 6) for note in notes)
+    lines = "\n".join(textwrap.fill(note, characters) for note in notes)
     rows = math.ceil(sum(label.count("\n") + 1 for label in labels) / across)
     if not (rows or lines):
         return

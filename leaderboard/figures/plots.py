@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, cast
 
 from matplotlib.axes import Axes
@@ -27,21 +28,23 @@ def scores(comparison: "Comparison") -> Figure:
     """A row per system, a marker per metric, and a plot per set."""
     rows, metrics = _names(comparison, comparison.rows), comparison.metrics
     labels = [textwrap.fill(row + row.marks, 24) for row in rows]
-    lines = max(0.62 * len(metrics) + 0.4, *(label.count("\n") + 1 for label in labels))
-    plots = facets(titles(comparison, comparison.panels), LINE * lines * len(rows) + 0.5, True)
+    room = 0.62 * len(metrics) + 0.4
+    edges = [0, *accumulate(max(room, label.count("\n") + 1) for label in labels)]
+    middles = [(top + bottom) / 2 for top, bottom in pairwise(edges)]
+    plots = facets(titles(comparison, comparison.panels), LINE * edges[-1] + 0.5, share_y=True)
     for plot, panel in zip(plots, comparison.panels, strict=True):
         for index, metric in enumerate(metrics):
-            shift = 0.7 * ((index + 0.5) / len(metrics) - 0.5)
-            for at, row in enumerate(rows):
+            shift = 0.55 * (index - (len(metrics) - 1) / 2)
+            for middle, row in zip(middles, rows, strict=True):
                 if score := panel.scores(metric).get(row):
                     look = style(index) | _NO_LINE
-                    plot.errorbar(score.value, at + shift, xerr=errors([score]), **look)
-        plot.set_yticks(range(len(rows)), labels)
-        plot.set_yticks([at + 0.5 for at in range(len(rows) - 1)], minor=True)
+                    plot.errorbar(score.value, middle + shift, xerr=errors([score]), **look)
+        plot.set_yticks(middles, labels)
+        plot.set_yticks(edges, minor=True)
         plot.tick_params("y", which="both", length=0)
         plot.grid(False, axis="y")
         plot.grid(True, which="minor", axis="y")
-        plot.set_ylim(len(rows) - 0.5, -0.5)
+        plot.set_ylim(edges[-1], 0)
         measure = comparison.metric_label(metrics[0]) if len(metrics) == 1 else "Score"
         plot.set_xlabel(f"{measure}, 95% interval")
     limits = [end for plot in plots for end in plot.get_xlim()]

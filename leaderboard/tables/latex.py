@@ -70,14 +70,15 @@ class _Layout:
     size: str
     #: The width in ems at which a cell's text is wrapped.
     wrap_at: float
-    wraps_headings: bool = True
+    #: A heading up to this width stays on one line.
+    whole_up_to: float
 
     def widths(self, columns: Sequence[Column]) -> list[float]:
         """Each column's width in ems."""
         widths = [max(map(_cell_ems, column.cells), default=0.0) for column in columns]
         widths = [min(width, self.wrap_at) for width in widths]
         for heading, span in (each for row in heading_rows(columns) for each in row):
-            words = _BREAKS.split(heading) if self.wraps_headings else [heading]
+            words = [heading] if _ems(heading) <= self.whole_up_to else _BREAKS.split(heading)
             needed = min(max(_ems(word.strip()) for word in words), self.wrap_at)
             if (lack := needed - self.spanned(widths, span)) > 0:
                 widths[span[-1]] += lack
@@ -94,13 +95,14 @@ class _Layout:
 
 
 _LAYOUTS = (
-    _Layout("table", "footnotesize", math.inf, wraps_headings=False),
-    _Layout("table", "footnotesize", 14),
-    _Layout("table*", "footnotesize", math.inf, wraps_headings=False),
-    _Layout("table*", "footnotesize", 24),
-    _Layout("table*", "footnotesize", 14),
-    _Layout("table*", "scriptsize", 14),
-    _Layout("table*", "scriptsize", 11),
+    _Layout("table", "footnotesize", math.inf, math.inf),
+    _Layout("table", "footnotesize", 14, 4),
+    _Layout("table*", "footnotesize", math.inf, math.inf),
+    _Layout("table*", "footnotesize", 24, 7),
+    _Layout("table*", "footnotesize", 14, 4),
+    _Layout("table*", "scriptsize", 14, 4),
+    _Layout("table*", "scriptsize", 14, 0),
+    _Layout("table*", "scriptsize", 11, 0),
 )
 
 
@@ -128,7 +130,7 @@ def _float(columns: Sequence[Column], caption: str, layout: _Layout) -> Piece:
         *header,
         r"\hline\noalign{\smallskip}",
     ]
-    foot = [r"\hline", r"\end{tabular}", *[rf"\caption{{{_text(caption)}}}"] * bool(caption)]
+    foot = [r"\hline", r"\end{tabular}", *[rf"\caption{{{_breakable(caption)}}}"] * bool(caption)]
     foot.append(rf"\end{{{layout.environment}}}")
 
     caption_lines = math.ceil(_ems(caption) * _CAPTION_EM / _WIDTHS[layout.environment])
@@ -172,6 +174,15 @@ def _wrapped(text: str, width: float, anchor: str, side: str, end: str = "") -> 
     body = r"\\".join(_text(line.strip()) for line in lines) + end
     stacked = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{body}\end{{tabular}}"
     return stacked if len(lines) > 1 else body
+
+
+def _breakable(text: str) -> str:
+    """Running text in which a line may break inside a very long name."""
+
+    def word(text: str) -> str:
+        return _text(text) if _ems(text) < 14 else r"\hskip0pt plus1pt{}".join(map(_text, text))
+
+    return " ".join(map(word, text.split()))
 
 
 def _height(row: str) -> int:
