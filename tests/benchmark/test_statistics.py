@@ -75,3 +75,29 @@ def test_results_depend_on_neither_the_order_of_rows_nor_other_systems():
     names = list(map(str, names))
     assert intervals(scores, names)[1] == pytest.approx(intervals(scores[::-1, 1:], names[::-1])[0])
     assert p_values(scores, names)[1, 2] == p_values(scores[::-1, 1:], names[::-1])[0, 1]
+
+
+def test_the_p_value_of_darwins_plants_is_fishers():
+    """Fisher (1935), The Design of Experiments, section 21: 1,726 of the 2**15 choices of sign."""
+    gaps = np.array([49, -67, 8, 16, 6, 23, 28, 41, 14, 29, 56, 24, 75, 60, -48.0])
+    for unit in (1, 8):  # As whole eighths of an inch, and as fractions.
+        p = p_values(np.column_stack([gaps / unit, 0 * gaps]), list("abcdefghijklmno"), 199_999)
+        assert p[0, 1] == pytest.approx(1726 / 2**15, abs=0.0015)
+
+
+def test_any_of_six_equal_systems_is_seldom_told_from_the_baseline_only_after_correction():
+    random, corrected, plain = np.random.default_rng(0), [], []
+    for _ in range(400):
+        scores, names = clustered(random, 60, systems=7)
+        p = p_values(scores, list(map(str, names)), 499)[0, 1:]
+        plain.append(p.min() < 0.05)
+        corrected.append(holm(p).min() < 0.05)
+    assert np.mean(corrected) <= 0.06 < 0.12 <= np.mean(plain)
+
+
+def test_a_column_among_hundreds_gets_the_figures_that_it_gets_alone():
+    scores, names = clustered(np.random.default_rng(0), 8, systems=210)
+    names = list(map(str, names))
+    assert intervals(scores, names)[-1] == pytest.approx(intervals(scores[:, -1:], names)[0])
+    among_all = p_values(scores, names, 499)[np.ix_([3, 200], [3, 200])]
+    assert (among_all == p_values(scores[:, [3, 200]] / 3, names, 499)).all()
