@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from lexboard.systems.errors import InputError, unknown
+from lexboard.systems.languages.codes import language_name
 from lexboard.systems.languages.record import Language
 from lexboard.systems.languages.wordlists import simplemma_codes, wordfreq_codes
 from lexboard.systems.lexicons import thesaurus
@@ -116,14 +117,13 @@ def _from_libraries(code: str) -> Language:
 
     if not langcodes.tag_is_valid(code):
         return Language(code, code)
-    tag = langcodes.Language.get(code, normalize=False)
-    name = tag.display_name()
+    name = language_name(code)
     codes = (code, *_OTHER_CODES.get(code, ()))
     lemmas = next((each for each in codes if each in simplemma_codes()), None)
     return Language(
         code,
         code if name.startswith("Unknown") else name,
-        spaced=tag.maximize().script not in _UNSPACED,
+        spaced=langcodes.get(code).maximize().script not in _UNSPACED,
         capitalises_nouns=code in _CAPITALISE_NOUNS,
         dotless_i=code in _DOTLESS_I,
         frequencies=next((each for each in codes if each in wordfreq_codes()), None),

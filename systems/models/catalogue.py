@@ -1,24 +1,18 @@
-"""The models of the built-in systems."""
+"""The models of the built-in systems. A language's record names its own, by their roles."""
 
 from lexboard.systems.models.choice import Model, PerLanguage
 
 BERT_BASE = PerLanguage(
-    "google-bert/bert-base-uncased",
-    others={
-        "es": "dccuchile/bert-base-spanish-wwm-uncased",
-        "pt": "neuralmind/bert-base-portuguese-cased",
-    },
-    multilingual="FacebookAI/xlm-roberta-base",
+    "google-bert/bert-base-uncased", multilingual="FacebookAI/xlm-roberta-base", role="masked"
 )
 GPT2 = PerLanguage(
-    "openai-community/gpt2",
-    others={"es": "mrm8488/spanish-gpt2", "pt": "pierreguillou/gpt2-small-portuguese"},
-    multilingual="HuggingFaceTB/SmolLM2-135M-Instruct",
+    "openai-community/gpt2", multilingual="HuggingFaceTB/SmolLM2-135M-Instruct", role="causal"
 )
 DISTILBERT = Model("distilbert/distilbert-base-uncased")
 SENTENCE_ENCODER = PerLanguage(
     "sentence-transformers/all-MiniLM-L6-v2",
     multilingual="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    role="encoder",
 )
 STRONGEST_MASKED = PerLanguage(
     "answerdotai/ModernBERT-large", multilingual="FacebookAI/xlm-roberta-large"

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lexboard.systems.engine.fingerprints import content_digest
-from lexboard.systems.errors import LexboardError
+from lexboard.systems.errors import InputError, LexboardError
+from lexboard.systems.languages import language
 
 _TIMEOUT_SECONDS = 15
 
@@ -40,7 +41,7 @@ class Model:
         """That model with its commit or, for a folder, its content digest."""
         model = self.choose(lang, multilingual)
         if model.is_local:
-            return replace(model, revision=content_digest(Path(model.name), "[!.]*"))
+            return replace(model, revision=content_digest(Path(model.name)))
         try:
             return replace(model, revision=model._commit())
         except (OSError, ValueError) as error:
@@ -81,10 +82,18 @@ class PerLanguage(Model):
 
     others: dict[str, str] = field(default_factory=dict, hash=False)
     multilingual: str = ""
+    #: Under this name, a language's record may have a counterpart too.
+    role: str = ""
 
     def choose(self, lang: str, multilingual: bool) -> Model:
+        own = self.others.get(lang) or language(lang).models.get(self.role)
+        if own and not (multilingual and self.multilingual):
+            return Model.named(own)
         if lang == "en":
             return Model(self.name, self.revision)
-        if lang not in self.others or (multilingual and self.multilingual):
-            return Model(self.multilingual, stand_in=lang in self.others)
-        return Model(self.others[lang])
+        if not self.multilingual:
+            raise InputError(
+                f"{self.name} is an English model, and has no counterpart for "
+                f"{language(lang).name}. Name one with --set."
+            )
+        return Model(self.multilingual, stand_in=bool(own))
