@@ -6,7 +6,6 @@ import datasets
 import evaluate
 
 from lexboard.benchmark.metrics import Words, compute_metrics
-from lexboard.systems import InputError
 
 
 class LexicalSimplification(evaluate.Metric):  # type: ignore[misc]
@@ -31,7 +30,4 @@ class LexicalSimplification(evaluate.Metric):  # type: ignore[misc]
         references: Sequence[Words],
         targets: Words | None = None,
     ) -> dict[str, float]:
-        targets = [""] * len(predictions) if targets is None else list(targets)
-        if len(targets) != len(predictions):
-            raise InputError(f"There are {len(targets)} targets for {len(predictions)} instances.")
         return compute_metrics(list(predictions), list(references), targets)

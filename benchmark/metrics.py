@@ -83,11 +83,22 @@ def instance_scores(
 
 
 def compute_metrics(
-    predictions: Sequence[Words], references: Sequence[Words], targets: Words
+    predictions: Sequence[Words], references: Sequence[Words], targets: Words | None = None
 ) -> dict[str, float]:
-    """Every metric's mean. A reference lists each answer once for every person who gave it."""
-    if not targets:
+    """Every metric's mean. A reference lists each answer once for every person who gave it.
+
+    The targets, if they are given, count neither as candidates nor as answers.
+    """
+    targets = [""] * len(references) if targets is None else targets
+    if not len(predictions) == len(references) == len(targets):
+        raise InputError(
+            f"There are {len(predictions)} predictions, {len(references)} references and "
+            f"{len(targets)} targets. Each instance needs one of each."
+        )
+    if not len(targets):
         raise InputError("There are no instances to score.")
+    if any(isinstance(row, str) for row in (*predictions, *references)):
+        raise InputError("Each prediction and each reference must be a list of words.")
     golds = [votes(answers, target) for answers, target in zip(references, targets, strict=True)]
     return mean_scores(instance_scores(predictions, golds, targets))
 

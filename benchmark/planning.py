@@ -3,15 +3,21 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lexboard.benchmark.datasets.catalogue import DATASETS, load_gold
-from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets import Gold, Source, development_split, load_golds
+from lexboard.benchmark.datasets.catalogue import listed
+from lexboard.benchmark.datasets.hugging_face import instances_of, to_dataset
+from lexboard.benchmark.datasets.languages import doubt_about
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.systems import Execution, InputError, Instance, Submission, UnavailableError
 from lexboard.systems.engine.plugins import enter_folder_of
 from lexboard.systems.engine.sweeps import sweep
 from lexboard.systems.registry import find_systems
 from lexboard.systems.settings import Settings, defaults, shown
+
+if TYPE_CHECKING:
+    from datasets import Dataset
 
 QUICK_INSTANCES = 30
 MAX_WORKERS = 256
@@ -22,8 +28,11 @@ class RunOptions:
     """The options of `lexboard run`. With no systems named, all but `llm` run."""
 
     systems: Sequence[str] = ()
-    dataset: str | Path = "tsar2022"
-    #: By default the dataset's first language.
+    #: A name, a path, a hub id or a table, or a list of several.
+    dataset: Source = "tsar2022"
+    #: What the columns of a dataset of one's own hold, as `--columns` says it.
+    columns: str | None = None
+    #: By default a registered dataset's first language, or all that one's own data has.
     langs: Sequence[str] = ()
     #: By default `test`, or for a sweep the development split.
     split: str | None = None
@@ -65,6 +74,7 @@ class Job:
     system: type[Submission]
     changes: Settings
     gold: Gold
+    dataset: "Dataset"
     instances: list[Instance]
     #: What sets this job apart from the others of its sweep, such as `layer=8`.
     swept: tuple[str, ...] = ()
@@ -82,20 +92,17 @@ def plan(options: RunOptions, note: Callable[[str], None]) -> list[Job]:
         enter_folder_of(system)
         for changes in combinations:
             system.prepare(defaults(system) | changes)
-    split = options.split or "test"
-    if not options.split and any(len(combinations) > 1 for combinations in sweeps.values()):
-        split = _development_split(options.dataset, note)
+    is_sweep = any(len(combinations) > 1 for combinations in sweeps.values())
     jobs = []
-    for gold in _load_golds(options, split, note):
-        if gold.note:
-            note(gold.note)
+    for gold in _load_golds(options, is_sweep, note):
         able = [system for system in systems if system.supports(gold.lang)]
         if options.systems and len(able) < len(systems):
             unable = ", ".join(system.name for system in systems if system not in able)
             note(f"Not run in '{gold.lang}', which they do not support: {unable}.")
-        instances = gold.instances()
+        dataset = to_dataset(gold)
+        instances = instances_of(dataset)
         jobs += [
-            Job(system, changes, gold, instances, _swept(changes, sweeps[system]))
+            Job(system, changes, gold, dataset, instances, _swept(changes, sweeps[system]))
             for system in able
             for changes in sweeps[system]
         ]
@@ -112,35 +119,31 @@ def _swept(changes: Settings, combinations: list[Settings]) -> tuple[str, ...]:
     )
 
 
-def _development_split(dataset: str | Path, note: Callable[[str], None]) -> str:
-    """Choosing a setting by its test score would flatter that score."""
-    if Path(dataset).expanduser().is_file() and dataset not in DATASETS:
+def _split(source: Source, note: Callable[[str], None]) -> str:
+    """A sweep's split. Choosing a setting by its test score would flatter that score."""
+    if not (split := development_split(source)):
         return "test"
-    splits = DATASETS[str(dataset)].splits if dataset in DATASETS else ["validation"]
-    split = next((name for name in ("dev", "trial") if name in splits), splits[0])
-    if split != "test":
-        larger = " It is tiny: lexmturk, easier and simplex-pb have more." * (split == "trial")
-        note(f"A sweep uses the split '{split}', unless you pass --split test.{larger}")
+    larger = " It is tiny: lexmturk, easier and simplex-pb have more." * (split == "trial")
+    note(f"A sweep uses the split '{split}', unless you pass --split test.{larger}")
     return split
 
 
-def _load_golds(options: RunOptions, split: str, note: Callable[[str], None]) -> list[Gold]:
-    named = [options.langs] if isinstance(options.langs, str) else options.langs
-    langs: Sequence[str | None] = list(dict.fromkeys(named)) or [None]
-    if options.dataset in DATASETS:
-        known = DATASETS[str(options.dataset)].languages
-        langs = known if "all" in langs else [lang or known[0] for lang in langs]
-    elif len(langs) > 1 or "all" in langs:
-        raise InputError("Your own data runs one language at a time: name one with --lang.")
+def _load_golds(options: RunOptions, is_sweep: bool, note: Callable[[str], None]) -> list[Gold]:
+    sources = listed(options.dataset)
+    splits = [options.split or (_split(s, note) if is_sweep else "test") for s in sources]
     try:
-        golds = [load_gold(options.dataset, lang, split) for lang in langs]
+        golds = load_golds(sources, options.langs, splits, options.columns)
     except UnavailableError as error:
         if not options.quick:
             raise
         note(
             f"{error}\nUsing the built-in dataset 'sample' instead. It is model-labelled, and its "
-            f"scores cannot be compared with scores on {options.dataset}."
+            "scores cannot be compared with that dataset's."
         )
-        golds = [load_gold("sample", lang) for lang in langs]
+        golds = load_golds("sample", options.langs)
+    named = [gold for gold in golds if gold.is_own and options.langs]
+    doubts = (doubt_about([e.sentence for e in gold.examples], gold.lang) for gold in named)
+    for message in dict.fromkeys(filter(None, (*(gold.note for gold in golds), *doubts))):
+        note(message)
     limit = QUICK_INSTANCES if options.quick and options.limit is None else options.limit
     return [gold.sample(limit) for gold in golds]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from lexboard.systems.errors import InputError
+from lexboard.systems.locating import Span, find_target, occurrences
 
 MAX_SENTENCE_CHARACTERS = 10_000
 MAX_TARGET_CHARACTERS = 200
@@ -15,9 +16,18 @@ _LONGEST_WORD = 25
 _WORD = re.compile(r"\w+(?:[-'\u2019.,]\w+)*|\S")
 
 
-def instance_id(sentence: str, target: str) -> str:
+def instance_id(sentence: str, target: str, *distinction: object) -> str:
     """The name of an instance in stored results."""
-    return hashlib.sha256(f"{sentence}\t{target}".encode()).hexdigest()[:16]
+    text = "\t".join([sentence, target, *map(str, distinction)])
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def check_size(sentence: str, target: str) -> None:
+    if len(sentence) > MAX_SENTENCE_CHARACTERS or len(target) > MAX_TARGET_CHARACTERS:
+        raise InputError(
+            f"A sentence may have {MAX_SENTENCE_CHARACTERS:,} characters and a target "
+            f"{MAX_TARGET_CHARACTERS}; these have {len(sentence):,} and {len(target):,}."
+        )
 
 
 def sentence_key(sentence: str) -> str:
@@ -37,25 +47,28 @@ class Instance:
     lang: str
 
     @classmethod
-    def locate(cls, sentence: str, target: str, lang: str) -> Self:
-        """Find the target's first occurrence as a whole word.
-
-        The same letter case is preferred, and then an occurrence outside a hyphenated compound.
-        """
+    def locate(cls, sentence: str, target: str, lang: str, occurrence: int | None = None) -> Self:
+        """Find the target's best occurrence, or the one with this number, counted from one."""
         sentence, target = (unicodedata.normalize("NFC", text) for text in (sentence, target))
-        if len(sentence) > MAX_SENTENCE_CHARACTERS or len(target) > MAX_TARGET_CHARACTERS:
-            raise InputError(
-                f"A sentence may have {MAX_SENTENCE_CHARACTERS:,} characters and a target "
-                f"{MAX_TARGET_CHARACTERS}; these have {len(sentence):,} and {len(target):,}."
-            )
-        if not target.strip():
+        check_size(sentence, target := target.strip())
+        if not target:
             raise InputError("The target is empty.")
-        word = r"\s+".join(map(re.escape, target.split()))
-        for flags in (re.NOFLAG, re.IGNORECASE):
-            for pattern in (rf"(?<![\w-]){word}(?![\w-])", rf"(?<!\w){word}(?!\w)"):
-                if match := re.search(pattern, sentence, flags):
-                    return cls(sentence, match[0], match.start(), match.end(), lang)
-        raise InputError(f"The target '{target}' is not a whole word of its sentence.")
+        if not (span := find_target(sentence, target, lang)):
+            raise InputError(f"The target '{target}' is not a whole word of its sentence.")
+        if occurrence is not None:
+            spans = sorted(set(occurrences(sentence, target, lang)))
+            if not 1 <= occurrence <= len(spans):
+                raise InputError(f"Choose an occurrence of '{target}' from 1 to {len(spans)}.")
+            span = spans[occurrence - 1]
+        return cls.at(sentence, target, span, lang)
+
+    @classmethod
+    def at(cls, sentence: str, target: str, span: Span | None, lang: str) -> Self:
+        """The word in a known place. A target that has none follows the sentence, in brackets."""
+        if not span:
+            start = len(sentence) + 2
+            sentence, span = f"{sentence} ({target})", Span(start, start + len(target))
+        return cls(sentence, sentence[span.start : span.end], *span, lang)
 
     def with_word(self, word: str) -> Self:
         """This instance with another word in the target's place, capitalised like the target."""

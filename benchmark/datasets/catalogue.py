@@ -1,217 +1,220 @@
-"""The registered datasets, and loading one by name or from a file."""
+"""From a name, a file or a table to instances with their answers."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lexboard.benchmark.datasets.gold import Example, Gold, to_examples
-from lexboard.benchmark.datasets.own_data import load_own
-from lexboard.benchmark.datasets.reading import Row, layouts, read_rows
-from lexboard.systems import InputError, Instance
-from lexboard.systems.engine.fingerprints import digest
-from lexboard.systems.engine.resources import Resource
+from lexboard.benchmark.datasets.builtin import BUILT_IN
+from lexboard.benchmark.datasets.examples import to_examples
+from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets.hugging_face import to_dataset
+from lexboard.benchmark.datasets.languages import by_language
+from lexboard.benchmark.datasets.own_data import OwnData
+from lexboard.benchmark.datasets.reading import Row, Source, source_name
+from lexboard.benchmark.datasets.registry import DATASETS, Restricted
+from lexboard.systems import InputError, Resource, UnavailableError, list_systems
 from lexboard.systems.errors import unknown
-from lexboard.systems.instances import sentence_key
+from lexboard.systems.languages.codes import language_code
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
+__all__ = ["DATASETS", "LANGUAGES", "load_dataset", "load_gold", "part_of"]
 LANGUAGES = {"en": "English", "es": "Spanish", "pt": "Portuguese"}
-TSAR_FILES = (
-    "https://raw.githubusercontent.com/LaSTUS-TALN-UPF/TSAR-2022-Shared-Task/"
-    "089c2669380696425d6d088ee3534155997d5dcb"
-)
-#: One target in this many is in `dev`.
-_DEV_EVERY = 4
-_TSAR_HASHES = {
-    ("en", "test"): "57390b78a3e5adc6967865455b8b652e06a1809e62331899fcbef21660bbfaa9",
-    ("en", "trial"): "8c13d40363bb74152beb34f58150af248465c4d25492189f3eeebeb5fb11bd41",
-    ("es", "test"): "ce6ebab652566f7beaa93007205fdb65e63f9702fa3d4d122aadb6d679f712d0",
-    ("es", "trial"): "d8e7a4ee3ad3cb47b2850ffe7cf96a5c97113eb41568eec077dc83e43c159dca",
-    ("pt", "test"): "83139b7ac1c3f30c3a3d98dabfc64743f66cfa68dc6e2eacdfe5ad5724cfd611",
-    ("pt", "trial"): "466d246d495af9e289f005d9cb4a2b8b83f9473d1693aadd896713ca375191be",
-}
+part_of = Gold.part
+DATASETS.update(BUILT_IN)
 
-
-@dataclass(frozen=True)
-class DatasetSpec:
-    """A dataset's credit, and its file for each language and split."""
-
-    title: str
-    credit: str
-    licence: str
-    url: str
-    files: Mapping[tuple[str, str], Resource | Path]
-    read: Callable[[Path], list[Row]] = read_rows
-    has_votes: bool = True
-
-    @property
-    def languages(self) -> list[str]:
-        return list(dict.fromkeys(lang for lang, _ in self.files))
-
-    @property
-    def splits(self) -> list[str]:
-        return list(dict.fromkeys(split for _, split in self.files))
-
-
-def _tsar_file(lang: str, split: str) -> Resource:
-    name = f"tsar2022_{lang}_{split}_gold.tsv"
-    url = f"{TSAR_FILES}/datasets/{split}/{name}"
-    return Resource(f"tsar2022/{name}", url, f"sha256:{_TSAR_HASHES[lang, split]}")
-
-
-def _whole_file(lang: str, path: str, origin: str, sha256: str) -> dict[tuple[str, str], Resource]:
-    """A dataset of one file: `test` is all of it, and `train` and `dev` are drawn from it."""
-    resource = Resource(path, f"https://raw.githubusercontent.com/{origin}", f"sha256:{sha256}")
-    return {(lang, split): resource for split in ("test", "train", "dev")}
-
-
-DATASETS = {
-    "tsar2022": DatasetSpec(
-        "TSAR-2022",
-        "Štajner, Ferrés, Shardlow, North, Zampieri and Saggion (2022), with answers by "
-        "crowd workers",
-        "CC BY-NC-SA 4.0",
-        "https://github.com/LaSTUS-TALN-UPF/TSAR-2022-Shared-Task",
-        {part: _tsar_file(*part) for part in _TSAR_HASHES},
-    ),
-    "benchls": DatasetSpec(
-        "BenchLS",
-        "Paetzold and Specia (2016)",
-        "none stated",
-        "https://github.com/qiang2100/BERT-LS",
-        _whole_file(
-            "en",
-            "benchls/BenchLS.txt",
-            "qiang2100/BERT-LS/3aff7312b2afb1fc5c9ab8953b939140b4817475/datasets/BenchLS.txt",
-            "e0dbf8095d2dc4a9d4aed008d9e9a6a8b3975a3018cf2785f01f8e663b7dd629",
-        ),
-        layouts.benchls,
-        has_votes=False,
-    ),
-    "nnseval": DatasetSpec(
-        "NNSeval",
-        "Paetzold and Specia (2016)",
-        "none stated",
-        "https://github.com/qiang2100/BERT-LS",
-        _whole_file(
-            "en",
-            "benchls/NNSeval.txt",
-            "qiang2100/BERT-LS/3aff7312b2afb1fc5c9ab8953b939140b4817475/datasets/NNSeval.txt",
-            "cb1de378bd3a506ce37f73c58d228f0b2880e220dc085e4360a1950cdcff1265",
-        ),
-        layouts.benchls,
-        has_votes=False,
-    ),
-    "lexmturk": DatasetSpec(
-        "LexMTurk",
-        "Horn, Manduca and Kauchak (2014), with answers by crowd workers",
-        "none stated",
-        "https://github.com/qiang2100/BERT-LS",
-        _whole_file(
-            "en",
-            "benchls/lex.mturk.txt",
-            "qiang2100/BERT-LS/3aff7312b2afb1fc5c9ab8953b939140b4817475/datasets/lex.mturk.txt",
-            "8951260a4d3ed902bc419eea851523b01c2f0b25f7ce6109fa3accd65e74bf6b",
-        ),
-        layouts.lexmturk,
-    ),
-    "easier": DatasetSpec(
-        "EASIER",
-        "Alarcón et al.",
-        "CC BY-NC-ND 4.0",
-        "https://github.com/LURMORENO/EASIER_CORPUS",
-        _whole_file(
-            "es",
-            "easier/SGSS.csv",
-            "LURMORENO/EASIER_CORPUS/f0b8312d1ded3d674a7d96d0fb2dc00c2052603f/SGSS.csv",
-            "02aeb385fdfa8fd4f9ab3afbc5b0eeac84d514f33c8f20fa387e48068dddab06",
-        ),
-        layouts.easier,
-        has_votes=False,
-    ),
-    "simplex-pb": DatasetSpec(
-        "SIMPLEX-PB",
-        "Hartmann et al.",
-        "none stated",
-        "https://github.com/lmvasque/ls-prompt-tsar2022",
-        _whole_file(
-            "pt",
-            "simplex-pb/simplex_3.0.csv.tsv",
-            "lmvasque/ls-prompt-tsar2022/a83cb28b7f1e56b583dcf82e714c700ae349e412/"
-            "data/pt/parsed/simplex_3.0.csv.tsv",
-            "07a036790103c485ed9488098610fb9f9614217467abce676020db191e9f4f62",
-        ),
-        layouts.simplex,
-        has_votes=False,
-    ),
-    "sample": DatasetSpec(
-        "Built-in sample",
-        "Model-written and model-labelled, for trying Lexboard out",
-        "MIT",
-        "",
-        {(lang, "test"): Path(__file__).parent / f"data/sample_{lang}.tsv" for lang in LANGUAGES},
-    ),
-}
+ALL = "all"
+_DEVELOPMENT_SPLITS = ("dev", "validation", "valid", "trial")
+#: With this many rows of several answers and never a repeat, the answers are not votes.
+_ROWS_TO_TELL = 10
+_LARGEST_DOWNLOAD = 2**24
 
 
 def load_gold(
-    dataset: str | Path = "tsar2022", lang: str | None = None, split: str = "test"
+    dataset: Source = "tsar2022",
+    lang: str | None = None,
+    split: str = "test",
+    columns: str | None = None,
 ) -> Gold:
-    """One language and split of a registered dataset, a gold file, or a dataset on the hub.
+    """One language and split of a registered dataset, a file, a folder, a hub id or a table.
 
-    The language is by default the dataset's first, or the one that the file names, or English.
+    The language is by default a registered dataset's first, or else the data's own.
     """
-    if not (isinstance(dataset, str) and dataset in DATASETS):
-        path = Path(dataset)
-        if isinstance(dataset, str) and not ("/" in dataset or path.suffix or path.exists()):
-            raise unknown("dataset", dataset, DATASETS)
-        return load_own(dataset, lang, split)
-    benchmark = DATASETS[dataset]
-    lang = lang or benchmark.languages[0]
-    if lang not in benchmark.languages:
-        raise unknown(f"language of {dataset}", lang, benchmark.languages)
-    if (lang, split) not in benchmark.files:
-        raise unknown(f"split of {dataset}", split, benchmark.splits)
-    file = benchmark.files[lang, split]
-    rows = benchmark.read(file if isinstance(file, Path) else file.fetch())
-    usable = rows if benchmark.read is read_rows else [row for row in rows if _is_usable(row)]
-    gold = Gold(dataset, lang, split, to_examples(usable, dataset), has_votes=benchmark.has_votes)
-    if left_out := len(rows) - len(usable):
-        reason = "which lack an answer, or their target as a whole word"
-        gold = replace(gold, note=f"{left_out} rows of {benchmark.title} are left out, {reason}.")
-    return part_of(gold, split) if split in ("train", "dev") else gold
-
-
-def _is_usable(row: Row) -> bool:
-    try:
-        Instance.locate(row.sentence, row.target, "")
-    except InputError:
-        return False
-    return bool(row.words)
-
-
-def part_of(gold: Gold, split: str) -> Gold:
-    """The fixed `train` or `dev` part of a set. The two share no target and no sentence.
-
-    A target's hash decides its side, so it is on the same side in every dataset.
-    """
-
-    def is_dev(example: Example) -> bool:
-        return int(digest(example.target.casefold()), 16) % _DEV_EVERY == 0
-
-    examples = dev = tuple(filter(is_dev, gold.examples))
-    if split == "train":
-        taken = {sentence_key(example.sentence) for example in dev}
-        examples = tuple(
-            e for e in gold.examples if not is_dev(e) and sentence_key(e.sentence) not in taken
-        )
-    return replace(gold, split=split, examples=examples)
+    golds = load_golds(dataset, lang or (), split, columns)
+    if len(golds) > 1:
+        langs = ", ".join(gold.lang for gold in golds)
+        raise InputError(f"{source_name(dataset)} is in {langs}. Name one of these with --lang.")
+    return golds[0]
 
 
 def load_dataset(
-    dataset: str | Path = "tsar2022", lang: str | None = None, split: str = "test"
+    dataset: Source = "tsar2022",
+    lang: str | None = None,
+    split: str = "test",
+    columns: str | None = None,
 ) -> "Dataset":
     """The same as a Hugging Face dataset: id, sentence, target, start, end, lang, substitutes."""
-    return load_gold(dataset, lang, split).to_dataset()
+    return to_dataset(load_gold(dataset, lang, split, columns))
+
+
+def load_golds(
+    datasets: Source | Sequence[Source],
+    langs: str | Sequence[str] = (),
+    split: str | Sequence[str] = "test",
+    columns: str | None = None,
+) -> list[Gold]:
+    """Each of one or several datasets, in those of the languages that it has.
+
+    `split` is one for all, or one for each.
+    """
+    sources = listed(datasets)
+    splits = [split] * len(sources) if isinstance(split, str) else split
+    named = [langs] if isinstance(langs, str) else langs
+    wanted = [ALL] if ALL in named else list(dict.fromkeys(map(language_code, named)))
+    golds: list[Gold] = []
+    present: list[str] = []
+    for source, own_split in zip(sources, splits, strict=True):
+        own_langs, load = _open(source, wanted, own_split, columns)
+        chosen = [lang for lang in wanted if lang in own_langs]
+        if wanted == [ALL] or not wanted:
+            chosen = own_langs[:1] if registered_name(source) and not wanted else own_langs
+        if not chosen:
+            raise _lacking(source, wanted[0], own_langs)
+        golds += map(load, chosen)
+        present += own_langs
+    for lang in set(wanted) - {ALL, *present}:
+        raise _lacking(sources[0], lang, present)
+    return list({gold.digest: gold for gold in golds}.values())
+
+
+def listed(datasets: Source | Sequence[Source]) -> list[Source]:
+    """One dataset or several, as a list. A list of records or of cells is one dataset."""
+    is_several = isinstance(datasets, list | tuple) and not any(
+        type(part) in (dict, list, tuple) for part in datasets[:1]
+    )
+    if is_several and not datasets:
+        raise InputError("Name at least one dataset.")
+    return list(datasets) if is_several else [datasets]
+
+
+def _lacking(source: Source, lang: str, langs: Sequence[str]) -> InputError:
+    if name := registered_name(source):
+        return unknown(f"language of {name}", lang, langs)
+    return InputError(f"{source_name(source)} is in {', '.join(langs)}, not in {lang}.")
+
+
+def registered_name(source: Source) -> str | None:
+    """The name, if it is a dataset's and not a path or a hub id."""
+    if not isinstance(source, str):
+        return None
+    if source not in DATASETS:
+        if "/" in source or Path(source).suffix or Path(source).exists():
+            return None
+        list_systems()  # Loads the installed plug-ins, which may register it.
+    if source not in DATASETS:
+        error = unknown("dataset", source, DATASETS)
+        raise InputError(f"{error} A dataset that a plug-in registers needs --plugin FILE.")
+    return source
+
+
+def splits_of(source: Source) -> list[str]:
+    """Empty for a single file or table."""
+    name = registered_name(source)
+    return DATASETS[name].splits if name else OwnData(source).splits
+
+
+def development_split(source: Source) -> str | None:
+    """The split on which settings are chosen, if the dataset has one."""
+    splits = splits_of(source)
+    return next((split for split in _DEVELOPMENT_SPLITS if split in splits), None)
+
+
+def load_for_fitting(
+    source: Source, lang: str | None = None, columns: str | None = None
+) -> tuple[Gold, Gold]:
+    """A dataset's training and development parts. Its own splits are never split again."""
+    if not (columns or registered_name(source)) and (known := _as_download(OwnData(source).file)):
+        source, lang, _ = known
+    splits, dev = splits_of(source), development_split(source)
+    if "train" in splits and dev:
+        return load_gold(source, lang, "train", columns), load_gold(source, lang, dev, columns)
+    if "train" not in splits and len(splits) > 1:
+        raise InputError(f"{source_name(source)} is for testing: it has no split `train`.")
+    whole = load_gold(source, lang, "train" if "train" in splits else [*splits, "test"][0], columns)
+    return whole.part("train"), whole.part("dev")
+
+
+def _open(
+    source: Source, wanted: Sequence[str], split: str, columns: str | None
+) -> tuple[list[str], Callable[[str], Gold]]:
+    """A dataset's languages, and what loads each."""
+    if name := registered_name(source):
+        return DATASETS[name].languages, lambda lang: _registered(name, lang, split)
+    own = OwnData(source)
+    if not columns and (known := _as_download(own.file)):
+        name, lang, part = known
+        part = split if DATASETS[name].is_one_file else part
+        return [lang], lambda _: _registered(name, lang, part, own.file)
+    rows, where = own.rows(split, columns), own.file.name if own.file else own.name
+    groups, note = by_language(rows, [lang for lang in wanted if lang != ALL], where)
+
+    def load(lang: str) -> Gold:
+        blank = Gold(own.name, lang, split if own.splits else "", (), is_own=True, title=own.name)
+        return _filled(replace(blank, note=note), groups[lang], where, has_votes=None)
+
+    return list(groups), load
+
+
+def _as_download(file: Path | None) -> tuple[str, str, str] | None:
+    """The dataset, language and split of which a file is the download, byte for byte."""
+    with suppress(OSError):  # The reader says what is wrong with it.
+        if file and file.is_file() and file.stat().st_size <= _LARGEST_DOWNLOAD:
+            content = f"sha256:{hashlib.sha256(file.read_bytes()).hexdigest()}"
+            for name, spec in DATASETS.items():
+                for (lang, split), resource in spec.downloads.items():
+                    if resource.hash == content:
+                        return name, lang, split
+    return None
+
+
+def _registered(name: str, lang: str, split: str, copy: Path | None = None) -> Gold:
+    spec = DATASETS[name]
+    if (lang, split) not in spec.files:
+        raise unknown(f"split of {name}", split, spec.splits)
+    source, note = copy or spec.files[lang, split], ""
+    if isinstance(source, Restricted):
+        try:
+            source = source.fetch()
+        except UnavailableError as error:
+            source, note = spec.downloads[lang, split], str(error)
+    source = source() if callable(source) else source
+    rows = spec.read(source.fetch() if isinstance(source, Resource) else source)
+    rows = [row for row in rows if row.lang in ("", lang)]
+    if not spec.loader_name and (answered := [row for row in rows if row.words]):
+        left_out, rows = len(rows) - len(answered), answered
+        note += f"Rows of {spec.title} without answers, left out: {left_out}." * bool(left_out)
+    blank = Gold(name, lang, split, (), note=note, title=spec.title, visibility=spec.visibility)
+    gold = _filled(blank, rows, spec.title, spec.has_votes)
+    return gold.part(split) if spec.is_one_file and split != "test" else gold
+
+
+def _filled(blank: Gold, rows: list[Row], where: str, has_votes: bool | None) -> Gold:
+    if not rows:
+        raise InputError(f"{where} has no rows in {blank.lang}.")
+    examples, oddities = to_examples(rows, blank.lang, where)
+    if has_votes is None:
+        several = [example.answers for example in examples if len(example.answers) > 1]
+        repeats = any(len(set(answers)) < len(answers) for answers in several)
+        has_votes = not rows[0].is_ranked and (repeats or len(several) < _ROWS_TO_TELL)
+    notes = [blank.note, oddities]
+    if rows[0].extras and not rows[0].words:
+        notes.append(
+            f"No column of {where} names answers, so there are no scores. If one of "
+            f"{', '.join(rows[0].extras)} holds them, pass --columns answers=NAME."
+        )
+    note = "\n".join(filter(None, notes))
+    return replace(blank, examples=examples, has_votes=has_votes, note=note)

@@ -4,30 +4,27 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from lexboard.benchmark.datasets.reading import Row
-from lexboard.benchmark.metrics import Words, instance_scores, mean_scores, votes
+from lexboard.benchmark.datasets.examples import Example
+from lexboard.benchmark.metrics import Words, instance_scores, mean_scores, scored_words, votes
 from lexboard.systems import InputError, Instance
 from lexboard.systems.engine.fingerprints import digest
-from lexboard.systems.instances import instance_id
+from lexboard.systems.errors import unknown
+from lexboard.systems.instances import sentence_key
+from lexboard.systems.languages import language
 
 if TYPE_CHECKING:
-    from datasets import Dataset
+    from numpy import float64
+    from numpy.typing import NDArray
 
+__all__ = ["Example", "Gold"]
 
-@dataclass(frozen=True)
-class Example:
-    """A sentence, its hard word, and each answer once for every person who gave it."""
-
-    sentence: str
-    target: str
-    answers: tuple[str, ...]
-    line: int = field(default=0, compare=False)
-
-    @cached_property
-    def id(self) -> str:
-        return instance_id(self.sentence, self.target)
+#: Whether the site shows a set's sentences and answers: always, only when asked to, or never.
+Visibility = Literal["public", "private", "secret"]
+MATCHES = ("exact", "lemma")
+#: One target in this many is in `dev`.
+_DEV_EVERY = 4
 
 
 @dataclass(frozen=True)
@@ -37,15 +34,30 @@ class Gold:
     dataset: str
     lang: str
     split: str
-    examples: tuple[Example, ...]
+    examples: tuple[Example, ...] = field(repr=False)
     #: The size of the whole split, if this is a sample.
     sampled_from: int | None = None
-    #: A user's own file, which may be private.
+    #: A user's own file or table, not a registered dataset.
     is_own: bool = False
     #: Whether an answer's repeats say how many people gave it.
     has_votes: bool = True
-    #: What was left out of the source, and why.
+    #: What was odd about the source, a line for each kind.
     note: str = field(default="", compare=False)
+    #: The dataset's name as people write it.
+    title: str = ""
+    visibility: Visibility = "public"
+    #: How a candidate is compared with an answer: one of `MATCHES`.
+    match: str = "exact"
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the site leaves out its sentences and answers by default."""
+        return self.is_own or self.visibility != "public"
+
+    @property
+    def may_publish(self) -> bool:
+        """Whether the site may show them when it is asked to."""
+        return self.visibility != "secret"
 
     @property
     def has_answers(self) -> bool:
@@ -63,7 +75,9 @@ class Gold:
     @cached_property
     def digest(self) -> str:
         """Equal for equal content, in any order."""
-        rows = sorted((e.sentence, e.target, sorted(e.answers)) for e in self.examples)
+        rows = sorted(
+            (e.sentence, e.target, sorted(e.answers), *e.distinction) for e in self.examples
+        )
         return digest(self.dataset, self.lang, self.split, rows)[:12]
 
     @property
@@ -80,13 +94,54 @@ class Gold:
     def targets(self) -> list[str]:
         return [example.target for example in self.examples]
 
+    def instances(self) -> list[Instance]:
+        """What a system is given."""
+        return [example.instance for example in self.examples]
+
+    def to_dataset(self) -> Any:
+        from lexboard.benchmark.datasets.hugging_face import to_dataset
+
+        return to_dataset(self)
+
+    def matched_by(self, match: str) -> Self:
+        """These instances, scored by exact spelling or by lemma."""
+        if match not in MATCHES:
+            raise unknown("way to match", match, MATCHES)
+        return self if match == self.match else replace(self, match=match)
+
+    @property
+    def match_label(self) -> str:
+        """What a table of these scores must say of them. It is empty for exact scores."""
+        if self.match == "exact":
+            return ""
+        own = language(self.lang)
+        return "matched by lemma" if own.lemmas else f"case ignored; no lemmas for {own.name}"
+
+    def key(self, word: str) -> str:
+        """Equal for words that match."""
+        if self.match == "exact":
+            return word
+        own = language(self.lang)
+        return " ".join(own.lemma(own.lower(part)) or own.lower(part) for part in word.split())
+
+    def _keys(self, words: Words) -> Words:
+        return words if self.match == "exact" else list(map(self.key, words))
+
     @cached_property
     def votes(self) -> list[Counter[str]]:
-        return [votes(example.answers, example.target) for example in self.examples]
+        """For each example, how many people gave each answer, by its `key`."""
+        return [votes(self._keys(e.answers), self.key(e.target)) for e in self.examples]
+
+    def instance_scores(self, predictions: Sequence[Words]) -> "NDArray[float64]":
+        """A row per example, with a column for each metric."""
+        if self.match != "exact":
+            ranked = map(scored_words, predictions, self.targets)
+            predictions = list(map(self._keys, ranked))
+        return instance_scores(predictions, self.votes, self._keys(self.targets))
 
     def score(self, predictions: Sequence[Words]) -> dict[str, float]:
         """The metrics of one row of candidates per example."""
-        return self.keep_usable(mean_scores(instance_scores(predictions, self.votes, self.targets)))
+        return self.keep_usable(mean_scores(self.instance_scores(predictions)))
 
     def sample(self, size: int | None) -> Self:
         """The examples with the lowest ids. Ids are hashes, so this is a fixed random sample."""
@@ -98,37 +153,19 @@ class Gold:
         examples = tuple(example for example in self.examples if example.id in chosen)
         return replace(self, examples=examples, sampled_from=len(self.examples))
 
-    def instances(self) -> list[Instance]:
-        """What a system is given."""
-        return [self._locate(example) for example in self.examples]
+    def part(self, split: str) -> Self:
+        """The fixed `train` or `dev` part of a whole set. The two share no target or sentence.
 
-    def to_dataset(self) -> "Dataset":
-        """These examples as a Hugging Face dataset, with each target's place in its sentence."""
-        from datasets import Dataset
+        A target's hash decides its side, so it is on the same side in every dataset.
+        """
 
-        rows = [
-            {"id": e.id, **vars(self._locate(e)), "target": e.target, "substitutes": e.answers}
-            for e in self.examples
-        ]
-        return Dataset.from_list(rows, split=self.split or None)
+        def is_dev(example: Example) -> bool:
+            return int(digest(example.target.casefold()), 16) % _DEV_EVERY == 0
 
-    def _locate(self, example: Example) -> Instance:
-        try:
-            return Instance.locate(example.sentence, example.target, self.lang)
-        except InputError as error:
-            raise InputError(f"{self.dataset}, line {example.line}: {error}") from error
-
-
-def to_examples(rows: Sequence[Row], source: object) -> tuple[Example, ...]:
-    """Rows that all have answers, or all have none. Of two for one instance, the last counts."""
-    has_answers = any(row.words for row in rows)
-    examples = {}
-    for row in rows:
-        if not (row.sentence and row.target and (row.words or not has_answers)):
-            raise InputError(
-                f"{source}, line {row.line}: a gold row needs a sentence, a target and at least "
-                "one answer."
+        examples = dev = tuple(filter(is_dev, self.examples))
+        if split == "train":
+            taken = {sentence_key(example.sentence) for example in dev}
+            examples = tuple(
+                e for e in self.examples if not is_dev(e) and sentence_key(e.sentence) not in taken
             )
-        example = Example(row.sentence, row.target, tuple(row.words), row.line)
-        examples[row.sentence, row.target] = example
-    return tuple(examples.values())
+        return replace(self, split=split, examples=examples)

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from lexboard.benchmark.datasets import DATASETS
+from lexboard.systems.locating import find_target
+
 Json = dict[str, Any]
 
 
@@ -19,5 +22,11 @@ def record_from_format_1(fields: Json) -> Json:
 
 
 def gold_from_format_1(fields: Json) -> Json:
-    """Nothing has changed."""
-    return fields
+    """Targets were located anew for each run, and a set did not say its title."""
+    lang, name = fields["lang"], fields["dataset"]
+    examples = [
+        row | {"lang": lang, "span": find_target(row["sentence"], row["target"], lang)}
+        for row in fields["examples"]
+    ]
+    title = name if fields["is_own"] else DATASETS[name].title
+    return fields | {"examples": examples, "title": title}

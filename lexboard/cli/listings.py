@@ -3,7 +3,7 @@
 import textwrap
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from lexboard import benchmark
 from lexboard.cli import options
@@ -39,8 +39,9 @@ def systems(plugins: options.Plugins = None, json: options.Json = False) -> None
             print(f"      {line}")
 
 
-def datasets() -> None:
+def datasets(plugins: options.Plugins = None) -> None:
     """List the datasets."""
+    list_systems(plugins or ())
     rows = [
         [name, " ".join(data.languages), " ".join(data.splits), data.licence, data.credit]
         for name, data in benchmark.DATASETS.items()
@@ -49,12 +50,18 @@ def datasets() -> None:
 
 
 def fetch(
-    names: Annotated[list[str] | None, Argument(help="Systems.  [default: all but llm]")] = None,
+    names: Annotated[list[str] | None, Argument(help="Systems.  [default: as for run]")] = None,
     langs: options.Langs = None,
     models: options.Models = "paper",
+    datasets: Annotated[
+        list[str] | None,
+        Option("--dataset", metavar="NAME", help="Repeatable.  [default: all but multils]"),
+    ] = None,
+    plugins: options.Plugins = None,
 ) -> None:
-    """Download the datasets, the field, lexicons and models, for use offline."""
-    errors = benchmark.fetch(names or (), langs or ("en",), models, say)
+    """Download datasets, published results, lexicons and models, for use offline."""
+    list_systems(plugins or ())
+    errors = benchmark.fetch(names or (), langs or ("en",), models, say, datasets or ())
     for error in errors:
         say(error, style="red")
     raise Exit(1 if errors else 0)

@@ -9,18 +9,41 @@ from typer import Option
 from lexboard.systems import InputError
 
 Dataset = Annotated[
-    str, Option(metavar="NAME", help="A registered dataset, a gold file or a hub id.")
+    str, Option(metavar="NAME", help="A registered dataset, a gold file, a folder or a hub id.")
+]
+Datasets = Annotated[
+    list[str] | None,
+    Option(
+        "--dataset",
+        metavar="NAME",
+        help="A registered dataset, a gold file, a folder or a hub id. Repeatable.  "
+        "[default: tsar2022]",
+    ),
+]
+Columns = Annotated[
+    str | None,
+    Option(
+        metavar="NAMES",
+        help="The columns of your own dataset, such as id,sentence,target,answers or "
+        "sentence=Text,target=Word.",
+    ),
+]
+PredictionColumns = Annotated[
+    str | None, Option(metavar="NAMES", help="Like --columns, for the file of predictions.")
+]
+Match = Annotated[
+    str, Option(metavar="HOW", help="exact, or lemma to ignore inflection and letter case.")
 ]
 GoldFile = Annotated[
     Path | None, Option("--gold", metavar="FILE", help="A gold file, in place of --dataset.")
 ]
 Format = Annotated[str, Option("--format", metavar="NAME", help="text, markdown, csv or latex.")]
 Lang = Annotated[
-    str | None, Option(metavar="LANG", help="en, es or pt.  [default: en, or the dataset's own]")
+    str | None, Option(metavar="LANG", help="A language code.  [default: the dataset's own]")
 ]
 Langs = Annotated[
     list[str] | None,
-    Option("--lang", metavar="LANG", help="en, es, pt or all. Repeatable.  [default: en]"),
+    Option("--lang", metavar="LANG", help="A language code, or all. Repeatable."),
 ]
 Split = Annotated[str, Option(metavar="NAME", help="The dataset's split, such as test or trial.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The results folder.")]
@@ -31,7 +54,11 @@ Others = Annotated[
 Json = Annotated[bool, Option("--json", help="Print JSON, unrounded.")]
 Plugins = Annotated[
     list[Path] | None,
-    Option("--plugin", metavar="FILE", help="A Python file that registers systems. Repeatable."),
+    Option(
+        "--plugin",
+        metavar="FILE",
+        help="A Python file that registers systems or datasets. Repeatable.",
+    ),
 ]
 Assignments = Annotated[
     list[str] | None,
@@ -56,10 +83,12 @@ Models = Annotated[
 
 def parse_assignments(assignments: Sequence[str] | None) -> dict[str, str]:
     """The values of `--set` by key."""
-    settings = {}
+    settings: dict[str, str] = {}
     for assignment in assignments or ():
         key, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, such as candidates=20, not '{assignment}'.")
-        settings[key.strip()] = value.strip()
+        key, value = key.strip(), value.strip()
+        if settings.setdefault(key, value) != value:
+            raise InputError(f"--set {key} is given twice. In `run`, {key}=A,B tries both values.")
     return settings

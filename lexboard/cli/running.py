@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections import defaultdict
 from contextlib import redirect_stdout
+from dataclasses import replace
 from os.path import relpath
 from pathlib import Path
 from shutil import which
@@ -13,18 +14,23 @@ from typer import Argument, Exit, Option
 
 from lexboard import leaderboard
 from lexboard.benchmark import ResultsFolder, RunOptions, Success
+from lexboard.benchmark.datasets.gold import MATCHES
 from lexboard.benchmark.metrics import HEADLINE, MAIN_METRIC, floored
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
+from lexboard.benchmark.scoring import misread_warning
 from lexboard.cli import options
 from lexboard.cli.output import print_json, say
 from lexboard.leaderboard.tables.formats import Table, duration
+from lexboard.systems.errors import unknown
 
 
 def run(
     systems: Annotated[
-        list[str] | None, Argument(help="Systems to run.  [default: all but llm]")
+        list[str] | None,
+        Argument(help="Systems to run.  [default: all that need no endpoint or large download]"),
     ] = None,
-    dataset: options.Dataset = "tsar2022",
+    datasets: options.Datasets = None,
+    columns: options.Columns = None,
     lang: options.Langs = None,
     split: Annotated[
         str | None, Option(metavar="NAME", help="[default: test; for a sweep, dev or trial]")
@@ -50,14 +56,18 @@ def run(
         int | None, Option(metavar="N", help="Compute in N processes on this machine.")
     ] = None,
     out: options.Out = DEFAULT_FOLDER,
+    match: options.Match = "exact",
     json: options.Json = False,
 ) -> None:
     """Run systems, score them, log them to MLflow and render the page."""
     from lexboard.cli.progress import TerminalReporter
 
+    if match not in MATCHES:
+        raise unknown("way to match", match, MATCHES)
     request = RunOptions(
         systems=systems or (),
-        dataset=dataset,
+        dataset=datasets or "tsar2022",
+        columns=columns,
         langs=lang or (),
         split=split,
         limit=limit,
@@ -81,15 +91,33 @@ def run(
         except KeyboardInterrupt:
             say("Stopped. Finished runs are kept." + " The same command resumes." * request.cache)
             raise
+    successes = [_matched_by(match, success) for success in report.successes]
     if json:
-        print_json([success.summary() for success in report.successes])
+        print_json([success.summary() | {"match": match} for success in successes])
     else:
-        _print_tables(report.successes)
+        _print_tables(successes)
+    for warning in _misread_warnings(successes):
+        say(warning, style="yellow")
     for failure in report.failures:
         say(f"{'Unavailable' if failure.is_excused else 'Failed'}: {failure.name}", style="red")
     if report.successes:
         _say_where(out)
     raise Exit(0 if report.is_ok else 1)
+
+
+def _matched_by(match: str, success: Success) -> Success:
+    """Only what is printed changes: the site and MLflow always have exact scores."""
+    if match == success.run.gold.match:
+        return success
+    run = replace(success.run, gold=success.run.gold.matched_by(match))
+    return replace(success, run=run, metrics=run.gold.score(run.words))
+
+
+def _misread_warnings(successes: list[Success]) -> list[str]:
+    """One for each set on which even the best system gets next to nothing right."""
+    ranked = sorted(successes, key=lambda success: success.metrics.get("Potential@10", 0))
+    best = {success.run.gold.digest: success for success in ranked}.values()
+    return list(filter(None, (misread_warning(s.run.gold, s.run.words, s.metrics) for s in best)))
 
 
 def _print_tables(successes: list[Success]) -> None:
@@ -110,6 +138,7 @@ def _print_tables(successes: list[Success]) -> None:
             for each in by_set[gold]
         ]
         title = f"{gold.name}, {len(gold.examples)} instances"
+        title += f", {gold.match_label}" * bool(gold.match_label)
         print("\n" + Table(["System", *(names or ["Predictions"]), "Time"], rows, title).text())
 
 

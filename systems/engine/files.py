@@ -2,23 +2,25 @@
 
 import filecmp
 import os
+import sys
 import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from lexboard.systems.errors import InputError
 
 MAX_FILE_BYTES = 256 * 2**20
+STANDARD_INPUT = Path("standard input")
 
 
 def read_text(path: Path) -> str:
-    """A user's text file, with Unix line ends and composed accents."""
+    """A user's text file, or `STANDARD_INPUT`, with Unix line ends and composed accents."""
     from ftfy import guess_bytes
 
     try:
-        with path.open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if path is STANDARD_INPUT else path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
@@ -54,7 +56,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def remove_scratch(folder: Path) -> None:
     """Delete what killed writers left in a folder that nothing is writing to now."""
-    for scratch in folder.glob(".*.part"):
+    for scratch in folder.glob(f".{'[0-9a-f]' * 32}.part"):
         scratch.unlink(missing_ok=True)
 
 

@@ -1,4 +1,4 @@
-"""The layouts of the registered datasets that are not in TSAR-2022's."""
+"""The layouts of the registered datasets that the common reader cannot be told with `columns`."""
 
 import csv
 import io
@@ -6,35 +6,27 @@ import unicodedata
 from pathlib import Path
 
 from lexboard.benchmark.datasets.reading.rows import Row
+from lexboard.systems.locating import Span
+
+
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _row(line: int, sentence: str, target: str, answers: list[str]) -> Row:
-    cells = (
-        unicodedata.normalize("NFC", " ".join(c.split())) for c in (sentence, target, *answers)
-    )
-    sentence, target, *answers = cells
-    return Row(line, sentence, target, [answer for answer in answers if answer])
+    return Row(line, _tidy(sentence), _tidy(target), list(filter(None, map(_tidy, answers))))
 
 
-def _tab_separated(text: str) -> list[tuple[int, list[str]]]:
+def _under_header(text: str) -> list[tuple[int, list[str]]]:
     lines = enumerate(text.split("\n"), start=1)
-    return [(number, line.split("\t")) for number, line in lines if "\t" in line]
-
-
-def benchls(path: Path) -> list[Row]:
-    """Sentence, target, position, then `rank:word`."""
-    return [
-        _row(line, sentence, target, [cell.partition(":")[2] for cell in cells])
-        for line, (sentence, target, _, *cells) in _tab_separated(path.read_text("ascii"))
-    ]
+    return [(number, line.split("\t")) for number, line in lines if "\t" in line][1:]
 
 
 def lexmturk(path: Path) -> list[Row]:
-    """Under a header, a sentence that may be quoted, the target and fifty answers."""
-    text = path.read_bytes().decode("latin-1")
+    """A sentence that may be quoted, the target and fifty answers."""
     return [
         _row(line, sentence.strip('"'), target, answers)
-        for line, (sentence, target, *answers) in _tab_separated(text)[1:]
+        for line, (sentence, target, *answers) in _under_header(path.read_bytes().decode("latin-1"))
     ]
 
 
@@ -49,8 +41,17 @@ def easier(path: Path) -> list[Row]:
 
 
 def simplex(path: Path) -> list[Row]:
-    """Under a header, the sentence, the target and its synonyms, which are mostly lemmas."""
+    """The sentence, the target and its synonyms, which are mostly lemmas."""
     return [
         _row(line, sentence, target, answers)
-        for line, (sentence, target, *answers) in _tab_separated(path.read_text("utf-8"))[1:]
+        for line, (sentence, target, *answers) in _under_header(path.read_text("utf-8"))
     ]
+
+
+def mwls1(path: Path) -> list[Row]:
+    """An id, a source, the sentence in three parts around the target, a count, and the answers."""
+    rows = []
+    for line, (_, _, before, target, after, _, *answers) in _under_header(path.read_text("utf-8")):
+        row, end = _row(line, before + target + after, target, answers), len(_tidy(before + target))
+        rows.append(row._replace(hint=Span(end - len(row.target), end)))
+    return rows

@@ -1,56 +1,72 @@
-"""Rows from JSON Lines, or from any records with named fields."""
+"""A table from JSON, a DataFrame, a Hugging Face dataset or a list in memory."""
 
 import json
-import re
+import math
 import unicodedata
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
-from lexboard.benchmark.datasets.reading.rows import FIELD_NAMES, Row, language_in, on_one_line
+from lexboard.benchmark.datasets.reading.rows import Cell, Line, Table
 from lexboard.systems import InputError
 
-_NUMBERED_WORD = re.compile(rf"({FIELD_NAMES[2].pattern})[ _-]?\d+")
+
+def json_table(text: str) -> Table:
+    """One record a line, or one array of them."""
+    with suppress(ValueError, RecursionError):
+        whole = json.loads(text)
+        if isinstance(whole, list) and not any(isinstance(record, str) for record in whole):
+            return memory_table(whole)
+    return _table(list(_json_lines(text)))
 
 
-def json_rows(text: str, path: Path) -> Iterator[Row]:
+def _json_lines(text: str) -> Iterator[tuple[int, object]]:
     for line, content in enumerate(text.split("\n"), start=1):
-        if content.strip():
-            try:
-                yield record_row(line, json.loads(content))
-            except (ValueError, RecursionError) as error:
-                raise InputError(
-                    f"{path}, line {line}: expected one JSON object a line, with a sentence, a "
-                    f"target and a list of candidates ({error})."
-                ) from error
+        try:
+            if content.strip():
+                yield line, json.loads(content)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"On line {line}, expected one JSON object ({error}).") from error
 
 
-def record_row(line: int, value: Any) -> Row:
-    """A row from a list of cells, or from a record with named fields."""
-    lang = ""
-    if isinstance(value, dict):
-        lang = language_in(str(value.get(key)) for key in ("lang", "language"))
-        numbered = [word for key, word in value.items() if _NUMBERED_WORD.fullmatch(key.lower())]
-        sentence, target, words = (_field(value, pattern) for pattern in FIELD_NAMES)
-        if sentence is None or target is None:
-            raise ValueError(f"no key names the sentence and the target among {', '.join(value)}")
-        if words is None and not numbered and any(isinstance(v, list) for v in value.values()):
-            raise ValueError(f"no key names the candidates among {', '.join(value)}")
-        value = [sentence, target, numbered if words is None else words]
-    if not isinstance(value, list):
-        raise ValueError("this is neither an object nor a list")
-    sentence, target, *words = value
-    if len(words) == 1 and isinstance(words[0], list):
-        words = words[0]
-    cells = [sentence, target, *(word for word in words if word is not None)]
-    if not all(isinstance(cell, str) for cell in cells):
-        raise ValueError("not all of these are strings")
-    sentence, target, *words = (unicodedata.normalize("NFC", on_one_line(c)).strip() for c in cells)
-    return Row(line, sentence, target, [word for word in words if word], lang)
+def memory_table(source: Any) -> Table:
+    """Its rows count from one."""
+    if hasattr(source, "itertuples"):
+        filled = source.astype(object).where(source.notna(), None)
+        # pandas numbers the columns of a table that has no header.
+        is_named = any(isinstance(name, str) for name in source.columns)
+        source = filled.to_dict("records") if is_named else filled.to_numpy().tolist()
+    elif hasattr(source, "with_format"):
+        source = source.with_format(None)
+    if isinstance(source, Mapping) or not isinstance(source, Iterable):
+        raise InputError(
+            f"Expected a file, a DataFrame, a Dataset or a list, not {type(source).__name__}."
+        )
+    return _table(list(enumerate(source, start=1)))
 
 
-def _field(record: dict[str, Any], names: re.Pattern[str]) -> Any:
-    keys = [key for key in record if names.fullmatch(key.strip().lower())]
-    if len(keys) > 1:
-        raise ValueError(f"cannot tell which key is which among {', '.join(record)}")
-    return record[keys[0]] if keys else None
+def _table(records: list[tuple[int, Any]]) -> Table:
+    is_named = bool(records) and isinstance(records[0][1], Mapping)
+    for line, record in records:
+        if not isinstance(record, Mapping if is_named else list | tuple):
+            raise InputError(f"On line {line}, expected a sentence, a target and words.")
+    keys = list({key: None for _, record in records for key in record}) if is_named else []
+    lines: list[Line] = [
+        (line, list(map(_cell, map(record.get, keys) if is_named else record)))
+        for line, record in records
+    ]
+    filled = [line for line in lines if any(line[1])]
+    return Table(filled, list(map(str, keys)) if is_named else None)
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
+        return list(map(_text, value))
+    return _text(value)
+
+
+def _text(value: object) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    # A lone surrogate, which JSON allows, could not be stored.
+    return unicodedata.normalize("NFC", str(value).encode(errors="replace").decode())

@@ -1,46 +1,39 @@
-"""A file's row, and the names that its fields go by."""
+"""A table as its source has it, and a row once its columns are understood."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
-#: Of the sentence, the target and the words.
-FIELD_NAMES = (
-    re.compile(r"(sentence|context|contexto|text|texto|frase|oración|sentença)s?"),
-    re.compile(r"((target|complex)([ _-]?word)?|word|token|pala[bv]ra.*)s?"),
-    re.compile(r"(candidate|substitute|substitution|prediction|answer)s?|gold"),
-)
-#: The languages of MultiLS.
-_CODES = {
-    "english": "en",
-    "spanish": "es",
-    "portuguese": "pt",
-    "catalan": "ca",
-    "filipino": "fil",
-    "french": "fr",
-    "german": "de",
-    "italian": "it",
-    "japanese": "ja",
-    "sinhala": "si",
-}
-_LANGUAGES = _CODES | {code: code for code in _CODES.values()}
+from lexboard.systems.locating import Span
+
+#: Only JSON and tables in memory have cells that hold lists.
+Cell = str | list[str]
+#: The number of the line that a row starts on, and its cells.
+Line = tuple[int, list[Cell]]
+
+
+@dataclass(frozen=True)
+class Table:
+    lines: list[Line]
+    #: The columns' names, if the source keeps them apart from its rows.
+    header: list[str] | None = None
 
 
 class Row(NamedTuple):
-    """One instance of a file, with the line that it starts on."""
+    """A sentence, its target, and the answers or candidates for it."""
 
     line: int
     sentence: str
     target: str
     words: list[str]
-    #: The language that a column before the sentence names, if one does.
+    #: The code of the language that the row names, if it does.
     lang: str = ""
-
-
-def language_in(cells: Iterable[str]) -> str:
-    """The code of the first cell that is a language's English name or code."""
-    names = (cell.strip().lower() for cell in cells)
-    return next((_LANGUAGES[name] for name in names if name in _LANGUAGES), "")
+    #: Where the row says that its target is, if it does.
+    hint: Span | None = None
+    #: Whether the words came as `rank:word`, and so without vote counts.
+    is_ranked: bool = False
+    #: The cells of the other columns that a header names.
+    extras: Mapping[str, str] = {}
 
 
 def on_one_line(cell: str) -> str:

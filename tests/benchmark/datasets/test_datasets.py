@@ -9,7 +9,7 @@ import pytest
 
 from lexboard.benchmark import DATASETS, fetch, load_dataset, load_gold
 from lexboard.benchmark.published.official import published_files
-from lexboard.systems import InputError, Instance, UnavailableError, list_systems
+from lexboard.systems import UnavailableError, list_systems
 from lexboard.systems.engine.resources import Resource, cache_folder
 
 CONTENT = b"A big dog.\tbig\tlarge\n" * 100
@@ -89,37 +89,17 @@ def test_tsar_loads_as_hugging_face_datasets(data, lang, sizes):
     assert all(row["sentence"][row["start"] : row["end"]] == row["target"] for row in test)
 
 
-@pytest.mark.parametrize("lang", ["en", "es", "pt"])
+@pytest.mark.parametrize("lang", ["en", "ca", "de", "es", "fil", "fr", "it", "ja", "pt", "si"])
 def test_the_sample_needs_no_download(offline, lang):
-    assert len(load_dataset("sample", lang)) == 12
+    gold = load_gold("sample", lang)
+    assert [e.instance.target for e in gold.examples if e.span] == gold.targets
+    assert len(gold.examples) == 12
 
 
 def test_a_larger_sample_holds_the_smaller_and_is_another_set():
     gold = load_gold("sample")
     assert set(gold.sample(3).examples) < set(gold.sample(7).examples)
     assert len({gold.digest, gold.sample(3).digest, gold.sample(12).digest}) == 2
-
-
-@pytest.mark.parametrize(
-    ("sentence", "target", "start"),
-    [
-        ("The impeachment may impeach him.", "impeach", 20),
-        ("A carne bovina e ovina.", "ovina", 17),
-        ("A non-toxic and toxic mix.", "toxic", 16),
-        ("A non-toxic mix.", "toxic", 6),
-        ("Vast plains and vast seas.", "vast", 16),
-        ("Vast plains.", "vast", 0),
-        ("They gave  up.", "gave up", 5),
-    ],
-)
-def test_the_target_is_found_as_a_whole_word(sentence, target, start):
-    assert Instance.locate(sentence, target, "en").start == start
-
-
-def test_a_target_that_is_absent_is_refused_by_line(write):
-    path = write("own.tsv", "A big dog.\tbig\tlarge\nThe impeachment.\timpeach\taccuse\n")
-    with pytest.raises(InputError, match="line 2: The target 'impeach' is not a whole word"):
-        load_dataset(path)
 
 
 def test_an_archive_is_unpacked_once(server):
@@ -143,7 +123,7 @@ def test_every_address_and_hash_is_the_published_one(data):
             for path, url, digest, *_ in csv.reader(file, delimiter="\t")
         }
     resources = [
-        *(f for d in DATASETS.values() for f in d.files.values() if isinstance(f, Resource)),
+        *(f for name, d in DATASETS.items() if name != "multils" for f in d.downloads.values()),
         *(f.resource for f in published_files()),
     ]
     for system in list_systems().values():
@@ -151,17 +131,13 @@ def test_every_address_and_hash_is_the_published_one(data):
             resources += system.blank({}, lang).resources()
     assert len(set(resources)) > 40
     assert {(r.path, r.url, r.hash) for r in resources} <= sources
+    with (data / "multils.tsv").open(encoding="utf-8") as file:
+        _, *rows = csv.reader(file, delimiter="\t")
+    published = {(lang, split.split(",")[0]): (url, hash) for lang, split, _, _, url, hash in rows}
+    assert {part: (r.url, r.hash) for part, r in DATASETS["multils"].downloads.items()} == published
 
 
 def test_fetch_tries_everything_and_reports_what_it_could_not_get(offline):
     errors = fetch(["ppdb"], ["en"])
     for name in ("tsar2022_en_trial_gold.tsv", "lspg_en.tsv", "mwa_ppdb"):
         assert sum(name in error for error in errors) == 1
-
-
-def test_a_window_counts_words_and_is_bounded_in_text_without_spaces():
-    instance = Instance.locate("So, the U.S. sent a vast fleet, then left.", "vast", "en")
-    assert instance.around(2).sentence == "sent a vast fleet,"
-    window = Instance.locate(f"{'x' * 3000} vast {'é.' * 1000}", "vast", "en").around(5)
-    assert len(window.sentence) < 300
-    assert window.sentence[window.start : window.end] == "vast"

@@ -18,20 +18,19 @@ CONSTANT = "return [['part']] * len(instances)"
         ("lexmturk", "en", "parts", 500),
         ("easier", "es", "letrero", 4800),
         ("simplex-pb", "pt", "estender", 1500),
+        ("mwls1", "en", "resulting problems", 1462),
+        ("hanls", "zh", "完全", 524),
+        ("dutch-ls", "nl", "met", 95),
     ],
 )
 def test_each_benchmark_loads_and_splits_cleanly(data, name, lang, first_answer, at_least):
     dataset = load_dataset(name)
     assert (dataset[0]["lang"], dataset[0]["substitutes"][0]) == (lang, first_answer)
-    assert len(dataset) >= at_least
+    assert len(dataset) >= at_least and None not in dataset["start"][:]
     train, dev = (load_gold(name, split=split).examples for split in ("train", "dev"))
     assert len(train) > len(dev) > len(dataset) / 8
     for key in (lambda e: sentence_key(e.sentence), lambda e: e.target.lower()):
         assert set(map(key, train)).isdisjoint(map(key, dev))
-
-
-def test_rows_that_are_left_out_are_counted(data):
-    assert "rows of EASIER are left out" in load_gold("easier").note
 
 
 def test_a_system_is_unranked_where_it_shares_sentences_and_top1_needs_votes(

@@ -121,7 +121,7 @@ def test_the_gold_file_and_the_file_without_answers_are_recognised(data):
         (b"", "has no rows"),
         (b"PK\x03\x04\x00\x00\x08", "is not text"),
         (b'{"sentence": "a b", "target": "a", "candidates": []}\n{"sent', "line 2"),
-        (b'{"sentence": "a b", "target": "a", "candidates": [1]}', "strings"),
+        (b'{"sentence": "a b", "target": "a", "candidates": [1]}', "holds numbers"),
         (b"A big dog.\tbig\tlarge, huge\n", "all in one cell"),
         (b"Some other text.\tother\tword\n", "No row of"),
     ],
@@ -137,7 +137,7 @@ def test_a_file_past_the_limit_is_refused(write, monkeypatch):
         read_rows(write("big.tsv", tsv(ROWS)))
 
 
-word = st.text("abcdéñ", min_size=1, max_size=6)
+word = st.text("abcéñ", min_size=1, max_size=6)
 filler = st.text("xyz ,;\"'_€", max_size=20)
 row = st.builds(
     lambda left, target, right, words: [f"So {left} {target} {right}.", target, *words],
