@@ -3,17 +3,20 @@
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from lexboard.systems.builtin.llm.chat import Endpoint, LocalChat, Reply
-from lexboard.systems.builtin.llm.replies import parse_reply
+from lexboard.systems.builtin.llm.chat import LocalChat, Reply
+from lexboard.systems.builtin.llm.endpoint import Endpoint
+from lexboard.systems.builtin.llm.replies import is_refusal, parse_reply
 from lexboard.systems.contract import Submission
 from lexboard.systems.engine.files import read_text
 from lexboard.systems.errors import InputError
 from lexboard.systems.instances import Candidate, Instance
+from lexboard.systems.languages import language
 from lexboard.systems.models.choice import Model
 from lexboard.systems.registry import register
 
@@ -34,9 +37,14 @@ _PROMPTS = {
         "Responda apenas com uma lista numerada das palavras."
     ),
 }
-_ANY_LANGUAGE = _PROMPTS["en"] + " Answer in the language of the sentence."
+_ANY_LANGUAGE = _PROMPTS["en"] + (
+    " The sentence is in {language}. Answer in {language}, with each word in the form that this "
+    "place in the sentence needs, and with no translation or pronunciation."
+)
 #: Words on each side of the target that a prompt holds. A small model has room for little more.
 _CONTEXT = 150
+#: How many of the replies that were not understood a run prints.
+_SHOWN = 3
 
 
 @register("llm")
@@ -47,17 +55,20 @@ class InstructionModel(Submission):
     runs_by_default = False
     cost = 2.0
     batch_size = 64
+    large_models = ("model",)
 
     #: The endpoint's name for the model or, with no endpoint, a hub name or folder.
     model: str | Model = ""
     #: Such as http://localhost:8000/v1. By default it is OPENAI_BASE_URL, if that is set.
     endpoint: str = ""
-    #: A text with {sentence} and {target} in it. By default, the language's own.
+    #: A text with {sentence} and {target} in it, and perhaps {language}.
     prompt: str = ""
     #: A file of prompts with a line of three hyphens between them. Their answers merge by rank.
     prompt_file: Path | None = None
     max_tokens: PositiveInt = 512
     temperature: NonNegativeFloat | None = 0.0
+    #: Whether an endpoint is asked for JSON that holds only the words, if it offers that.
+    structured: bool = True
     concurrency: PositiveInt = 4
     retries: NonNegativeInt = 5
 
@@ -70,6 +81,7 @@ class InstructionModel(Submission):
         return settings | {"endpoint": endpoint, "model": model}
 
     def load(self) -> None:
+        self._not_understood = 0
         self._templates = [
             self.prompt.replace("\\n", "\n") or _PROMPTS.get(self.lang, _ANY_LANGUAGE)
         ]
@@ -87,24 +99,48 @@ class InstructionModel(Submission):
     def _ask(self, prompts: list[str]) -> list[Reply]:
         if isinstance(self.model, Model):
             return LocalChat(self.model, self.max_tokens).ask(prompts, self.runtime)
-        endpoint = Endpoint(self.endpoint, self.model, self.max_tokens, self.temperature)
+        endpoint = Endpoint(
+            self.endpoint, self.model, self.max_tokens, self.temperature, self.structured
+        )
         return endpoint.ask(prompts, self.runtime, self.concurrency, self.retries)
 
     def _merge(self, replies: list[Reply], instance: Instance) -> list[Candidate]:
         """Each prompt gives a word the reciprocal of its rank."""
         points: dict[str, float] = {}
         for reply in replies:
-            words = parse_reply(reply.text, instance.target, reply.is_cut_off)
-            self.runtime.count("prompt_tokens", reply.prompt_tokens)
-            self.runtime.count("completion_tokens", reply.completion_tokens)
-            self.runtime.count("replies_cut_off", reply.is_cut_off)
-            self.runtime.count("replies_without_words", not words)
-            for rank, word in enumerate(words, start=1):
+            for rank, word in enumerate(self._read(reply, instance), start=1):
                 points[word] = points.get(word, 0.0) + 1 / rank
         ranked = sorted(points, key=lambda word: -points[word])
         return [Candidate(word, ("llm",), {"points": points[word]}) for word in ranked]
 
+    def _read(self, reply: Reply, instance: Instance) -> list[str]:
+        """A reply's words. It is counted by what it cost and, if it has none, by the cause."""
+        cased = partial(language(self.lang).cased, instance=instance)
+        words = parse_reply(reply.text, instance.target, reply.is_cut_off, cased)
+        is_refused = not words and (reply.is_refused or is_refusal(reply.text))
+        is_unclear = not (words or is_refused or reply.is_cut_off)
+        for name, amount in {
+            "prompt_tokens": reply.prompt_tokens,
+            "completion_tokens": reply.completion_tokens,
+            "replies_cut_off": reply.is_cut_off,
+            "replies_refused": is_refused,
+            "replies_not_understood": is_unclear,
+            "replies_without_words": not words,
+        }.items():
+            self.runtime.count(name, amount)
+        self._not_understood += is_unclear
+        if is_unclear and self._not_understood <= _SHOWN:
+            self.runtime.note(
+                f"llm found no word for '{instance.target}' in the reply {reply.text[:200]!r}."
+            )
+        return words
+
 
 def _filled(template: str, instance: Instance) -> str:
     window = instance.around(_CONTEXT)
-    return re.sub(r"\{(sentence|target)\}", lambda match: getattr(window, match[1]), template)
+    parts = {
+        "{sentence}": window.sentence,
+        "{target}": window.target,
+        "{language}": language(instance.lang).name,
+    }
+    return re.sub(r"\{\w+\}", lambda match: parts.get(match[0], match[0]), template)

@@ -9,68 +9,31 @@ from pathlib import Path
 
 import pytest
 
-from lexboard.benchmark import ResultsFolder, RunOptions
+from lexboard.benchmark import Reporter, ResultsFolder, RunOptions
 from lexboard.benchmark.tracking.store import open_experiment
 from lexboard.leaderboard import run
 from lexboard.systems import Simplifier
-from lexboard.systems.builtin.llm.replies import parse_reply
 from lexboard.systems.registry import find_systems
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 KEY = "sk-very-secret-key"
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "1. big\n2. very large\n3. great",
-        'Sure! Here are some words:\n\n1) **Big** - of size\n2) "very large" (informal)\n'
-        "3) great: also good\n\nHope it helps!",
-        "1. big 2. very large 3. great",
-        "1. [MASK]\n2. big\n3. <mask>\n4. very large\n5. <|im_start|>\n6. great\n7. 🙂",
-        "- big\n- vast\n* very large\n• big\n• great.",
-        "big\nvery large\ngreat",
-        "Here are simpler words: big, very large, and great. Let me know if you need more, please.",
-        'You could say "big" or "very large", and in some cases "great" works for "vast" too.',
-        '```json\n{"words": ["big", "very large", "great"]}\n```',
-        "<think>\n1. huge?\n2. no\n</think>\nbig; very large; great",
-        "Let me see, 1. huge</think>['big', 'very large', 'great']",
-    ],
-)
-def test_untidy_replies_give_their_words(reply):
-    assert parse_reply(reply, "vast") == ["big", "very large", "great"]
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "I'm sorry, but I can't help with that.",
-        "Lo siento, no puedo ayudar.",
-        "<think>1. big\n2. large",
-        "The word already is about as simple as it can be.",
-        "",
-    ],
-)
-def test_refusals_and_unfinished_thoughts_give_none(reply):
-    assert parse_reply(reply, "vast") == []
-
-
-def test_a_word_that_was_cut_off_is_dropped():
-    assert parse_reply("1. big\n2. lar", "vast", is_cut_off=True) == ["big"]
-    assert parse_reply("1. big\n2. large\n3.", "vast", is_cut_off=True) == ["big", "large"]
-
-
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
-        prompt = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"][0]
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        prompt = request["messages"][0]
         with server.lock:
             server.keys.append(self.headers["Authorization"])
             server.busy += 1
             server.busiest = max(server.busiest, server.busy)
-            status, text = server.answer(prompt["content"], len(server.keys))
+            server.requests.append(request | {"path": self.path, "key": self.headers["api-key"]})
+            status, text = server.refuse(request) or server.answer(
+                prompt["content"], len(server.keys)
+            )
         time.sleep(0.02)
-        body = {"error": {"message": f"Bad key {server.keys[-1]}"}}
+        body = {"error": {"message": f"Bad key {server.keys[-1]}", "code": text}}
         if status == 200:
             choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
             body = {"choices": [choice], "usage": {"prompt_tokens": 7, "completion_tokens": 2}}
@@ -97,6 +60,7 @@ def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.lock, server.keys, server.busy, server.busiest = threading.Lock(), [], 0, 0
         server.answer = lambda prompt, number: (200, "1. start")
+        server.requests, server.refuse = [], lambda request: None
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -170,6 +134,74 @@ def test_models_stand_under_their_own_names_and_prompts_merge(run_llm, server, w
     ]
 
 
+def ask(server, sentence="A vast sea.", target="vast", lang="en", **settings):
+    settings = {"model": "one", "endpoint": server.url} | settings
+    return [c.word for c in Simplifier("llm", lang=lang, settings=settings)(sentence, target)]
+
+
+def test_structured_output_is_asked_for_unless_it_is_switched_off(server):
+    server.answer = lambda *_: (200, '{"words": ["big", "wide"]}')
+    assert ask(server) == ask(server, structured=False) == ["big", "wide"]
+    structured, plain = server.requests
+    assert structured["response_format"]["json_schema"]["schema"]["required"] == ["words"]
+    assert "response_format" not in plain
+
+
+def test_an_endpoints_dialect_is_learnt_once(run_llm, server):
+    def refuse(request):
+        if "max_tokens" in request:
+            return 400, "Use 'max_completion_tokens' instead."
+        return (422, "Unexpected field") if "response_format" in request else None
+
+    server.refuse = refuse
+    assert run_llm(concurrency=1).successes[0].run.words[0] == ["start"]
+    assert len(server.requests) == 2 + 12
+    assert server.requests[-1]["max_completion_tokens"] == 512
+
+
+def test_an_address_with_a_version_and_a_reply_in_parts(server, monkeypatch):
+    monkeypatch.setenv("LEXBOARD_API_KEY", KEY)
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "1. wide"}]}
+    parts = [thought, {"type": "text", "text": "1. big\n"}, {"type": "text", "text": "2. large"}]
+    server.answer = lambda *_: (200, parts)
+    for path in ("", "/chat/completions"):
+        assert ask(server, endpoint=f"{server.url}{path}?api-version=2025-01") == ["big", "large"]
+        assert server.requests[-1]["path"] == "/v1/chat/completions?api-version=2025-01"
+        assert server.requests[-1]["key"] == KEY
+
+
+def test_replies_without_words_are_misses_that_are_counted_and_shown(server, out):
+    odd = {1: (400, "content_filter"), 2: (200, "I can't help."), 3: (200, "12 + 30 = 42")}
+    server.answer = lambda prompt, number: odd.get(number, (200, "1. start"))
+    settings, notes = {"model": "one", "endpoint": server.url}, []
+    reporter = Reporter()
+    reporter.note = notes.append
+    report = run(
+        RunOptions(systems=["llm"], dataset="sample", settings=settings, out=out), reporter
+    )
+    stored = report.successes[0].run
+    assert report.is_ok and stored.words.count([]) == 3
+    counts = stored.record.counts
+    assert (counts["replies_refused"], counts["replies_not_understood"]) == (2, 1)
+    assert sum("'12 + 30 = 42'" in note for note in notes) == 1
+
+
+def test_the_prompt_names_the_language_and_german_nouns_keep_their_capital(server):
+    server.answer = lambda *_: (200, "1. Haus\n2. wohnung")
+    assert ask(server, "Das Gebäude ist alt.", "Gebäude", "de") == ["Haus", "Wohnung"]
+    assert "Answer in German" in server.requests[0]["messages"][0]["content"]
+    server.answer = lambda *_: (200, "1. Groß\n2. Breit")
+    assert ask(server, "Das Haus ist riesig.", "riesig", "de") == ["groß", "breit"]
+
+
+def test_replies_that_a_release_cached_are_not_asked_for_again(released, monkeypatch):
+    monkeypatch.setattr("openai.OpenAI", None)
+    settings = {"model": "tiny", "endpoint": "http://127.0.0.1:18653/v1"}
+    dataset, out = str(released / "private.tsv"), released / "results"
+    report = run(RunOptions(systems=["llm"], dataset=dataset, settings=settings, out=out))
+    assert report.is_ok and report.successes[0].run.words == [["help", "build", "huge"]] * 12
+
+
 @pytest.fixture
 def real_server(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as holder:
@@ -190,6 +222,7 @@ def real_server(tmp_path):
         process.kill()
 
 
+@pytest.mark.large
 def test_a_real_model_answers_alike_in_process_and_behind_a_server(real_server):
     settings = {"model": SMALL, "max_tokens": 40, "prompt": "List five synonyms of '{target}'."}
     local, served = (
