@@ -13,6 +13,7 @@ MAX_SENTENCE_CHARACTERS = 10_000
 MAX_TARGET_CHARACTERS = 200
 
 _LONGEST_WORD = 25
+_OPENERS = tuple(".!?:¿¡\"„“»«'\u201a\u2018")
 _WORD = re.compile(r"\w+(?:[-'\u2019.,]\w+)*|\S")
 
 
@@ -69,6 +70,12 @@ class Instance:
             start = len(sentence) + 2
             sentence, span = f"{sentence} ({target})", Span(start, start + len(target))
         return cls(sentence, sentence[span.start : span.end], *span, lang)
+
+    @property
+    def opens_sentence(self) -> bool:
+        """Whether the target comes first, or after a full stop, a colon or an opening quote."""
+        before = self.sentence[: self.start].rstrip()
+        return not before or before.endswith(_OPENERS)
 
     def with_word(self, word: str) -> Self:
         """This instance with another word in the target's place, capitalised like the target."""

@@ -27,6 +27,8 @@ def find_target(sentence: str, target: str, lang: str, hint: Span | None = None)
     A hint is where a file says that the target is. It may be a little off, if it counts from one
     or in bytes. It is taken as it is where nothing else is found, as for an irregular form.
     """
+    if not target:
+        return None
     if hint is None:
         return next(occurrences(sentence, target, lang), None)
     if hint.start >= 0 and sentence[hint.start : hint.end] == target:

@@ -1,6 +1,7 @@
-"""Substitutes for one word."""
+"""Substitutes for words in one's own sentences."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lexboard.systems.engine.execution import Execution
@@ -9,6 +10,8 @@ from lexboard.systems.engine.runtime import Runtime
 from lexboard.systems.engine.sweeps import assign
 from lexboard.systems.errors import unknown
 from lexboard.systems.instances import Candidate, Instance
+from lexboard.systems.languages import language
+from lexboard.systems.languages.codes import language_code
 from lexboard.systems.registry import find_systems
 
 DEFAULT_SYSTEM = "fusion"
@@ -27,16 +30,38 @@ class Simplifier:
         plugins: Iterable[Path | str] = (),
     ) -> None:
         (found,) = find_systems([system], plugins)
+        lang = language_code(lang)
         if not found.supports(lang):
             raise unknown(f"language of {system}", lang, found.languages)
         changes = assign(found, settings or {})
         self._predictor = Predictor(found, lang, changes, Runtime(execution))
 
-    def __call__(self, sentence: str, word: str) -> list[Candidate]:
-        """The system's candidates, best first, each once and none the word itself."""
-        instance = Instance.locate(sentence, word, self._predictor.lang)
-        (row,) = self._predictor.predict([instance]).rows
-        distinct: dict[str, Candidate] = {}
-        for candidate in row:
-            distinct.setdefault(candidate.word, candidate)
-        return [c for c in distinct.values() if c.word not in ("", instance.target)]
+    def __call__(self, sentence: str, word: str, occurrence: int | None = None) -> list[Candidate]:
+        """The system's candidates, best first, each once and none the word itself.
+
+        If the word stands in the sentence several times, `occurrence` counts them from one.
+        """
+        (row,) = self.many([Instance.locate(sentence, word, self._predictor.lang, occurrence)])
+        return row
+
+    def many(self, instances: Sequence[Instance]) -> list[list[Candidate]]:
+        """The same for each of many instances, which is quicker than one call each."""
+        rows = self._predictor.predict(instances).rows
+        return [_fitted(row, instance) for row, instance in zip(rows, instances, strict=True)]
+
+
+def _fitted(row: list[Candidate], instance: Instance) -> list[Candidate]:
+    distinct: dict[str, Candidate] = {}
+    for candidate in row:
+        word = _in_place(candidate.word, instance)
+        distinct.setdefault(word, replace(candidate, word=word))
+    return [c for c in distinct.values() if c.word not in ("", instance.target)]
+
+
+def _in_place(word: str, instance: Instance) -> str:
+    """A word with the capitals that the target has from its place, as at a sentence's start."""
+    own, target = language(instance.lang), instance.target
+    if target.isupper() and len(target) > 1 and instance.sentence.isupper():
+        return word.upper()
+    has_capital_anyway = own.capitalises_nouns and not instance.opens_sentence
+    return own.capitalised(word) if target[:1].isupper() and not has_capital_anyway else word

@@ -59,3 +59,11 @@ def test_light_commands_import_no_heavy_library(arguments):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"torch", "transformers", "datasets", "evaluate", "mlflow", "spacy"}
+
+
+def test_simplify_takes_many_rows_from_standard_input(plugin, start):
+    file = plugin("loud", "return [[i.target.upper()] for i in instances]")
+    options = ["--system", "loud", "--plugin", file, "--file", "-"]
+    process = start("lexboard", "simplify", *options, stdin=subprocess.PIPE)
+    printed, _ = process.communicate("The big dog.,big\nThe mice hid.,mouse\n")
+    assert printed == "The big dog.\tbig\tBIG\nThe mice hid.\tmouse\tMICE\n"
