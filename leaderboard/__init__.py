@@ -4,7 +4,7 @@ from lexboard.benchmark.results.submitted import Details
 from lexboard.leaderboard.comparing.comparison import Comparison
 from lexboard.leaderboard.comparing.stored import compare
 from lexboard.leaderboard.pipeline import remove, run, submit
-from lexboard.leaderboard.site.rendering import Site, render
+from lexboard.leaderboard.site.of_results import Site, render
 from lexboard.leaderboard.tables.reproduction import reproduce
 
 __all__ = [

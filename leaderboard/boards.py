@@ -1,19 +1,19 @@
 """The entries that may be ranked together: those on one set of instances."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
 
 from lexboard.benchmark import DATASETS
-from lexboard.benchmark.datasets.catalogue import LANGUAGES
 from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC, OFFICIAL, floored
-from lexboard.benchmark.published.official import PublishedResults
 from lexboard.benchmark.results.entry import Entry
-from lexboard.benchmark.results.folder import StoredRun, slug
+from lexboard.benchmark.results.folder import slug
 from lexboard.systems import InputError
+from lexboard.systems.engine.fingerprints import digest
+from lexboard.systems.languages import language
 
 
 @dataclass(frozen=True)
@@ -22,24 +22,36 @@ class Board:
 
     gold: Gold
     entries: list[Entry]
+    #: The metric that ranks.
+    metric: str = MAIN_METRIC
+    #: The day on which the answers were last corrected, if they were.
+    gold_changed: str = ""
+    #: Counts the datasets that have one name but different instances.
+    number: int = 1
+    #: The shared task's own ranks, by name.
+    official_ranks: Mapping[str, int] = field(default_factory=dict)
+    #: Whether nothing but scores may be told of the gold.
+    is_hidden: bool = False
 
     @property
     def id(self) -> str:
-        """A name for addresses and files. Two of a user's files may have one name."""
-        return (
-            f"{slug(self.gold.name)}-{self.gold.digest[:6]}" if self.gold.is_own else self.gold.name
-        )
+        """A name for addresses and files, which a correction of the gold leaves as it is."""
+        name = self.gold.name
+        mark = f"-{digest(name)[:6]}" if self.gold.is_own or slug(name) != name else ""
+        return slug(name) + mark + f"-set{self.number}" * (self.number > 1)
 
     @property
     def group(self) -> str:
         """What the languages of one split have in common, such as `TSAR-2022 test`."""
         gold = self.gold
-        name = gold.dataset if gold.is_own else f"{DATASETS[gold.dataset].title} {gold.split}"
+        spec = None if gold.is_own else DATASETS.get(gold.dataset)
+        name = f"{spec.title if spec else gold.dataset} {gold.split}".strip()
+        name += f" ({self.number})" * (self.number > 1)
         return f"{name}, sample of {len(gold.examples)}" if gold.sampled_from else name
 
     @property
     def language(self) -> str:
-        return LANGUAGES.get(self.gold.lang, self.gold.lang)
+        return language(self.gold.lang).name
 
     @property
     def title(self) -> str:
@@ -51,8 +63,15 @@ class Board:
         return self.gold.usable(OFFICIAL)
 
     @property
+    def main_metrics(self) -> list[str]:
+        """The metric that ranks, and then the other official ones."""
+        return list(dict.fromkeys([self.metric, *self.official]))
+
+    @property
     def human_agreement(self) -> float | None:
         """The ACC@1 of one person's answer against the others', where there are vote counts."""
+        if self.is_hidden:
+            return None
         shares = [
             sum(count for count in votes.values() if count > 1) / votes.total()
             for votes in self.gold.votes
@@ -99,33 +118,6 @@ class Board:
             names = ", ".join(f"'{entry.name}'" for entry in matches)
             raise InputError(f"'{name}' has several runs on {self.gold.name}. Name one: {names}.")
         return matches[0] if matches else None
-
-
-def load_boards(
-    runs: Sequence[StoredRun],
-    published: PublishedResults | None,
-    langs: Sequence[str] = tuple(LANGUAGES),
-) -> list[Board]:
-    """A board per set of instances, the newest run's first, and what is published in `langs`.
-
-    A recorded run gives way to the same run made here.
-    """
-    runs = [run for run in reversed(runs) if run.gold.has_answers]
-    golds = {run.gold.digest: run.gold for run in runs}
-    entries: dict[str, list[Entry]] = {key: [] for key in golds}
-    for gold, found in filter(None, map(published.on, langs)) if published else ():
-        golds.setdefault(gold.digest, gold)
-        own = {
-            run.record.label
-            for run in runs
-            if run.gold.digest == gold.digest and run.record.execution
-        }
-        entries[gold.digest] = [e for e in found if e.record.label_as_run not in own]
-    for run in sorted(runs, key=lambda run: run.record.is_submitted):
-        gold = golds[run.gold.digest]
-        ordered = replace(run, gold=gold)
-        entries[gold.digest].append(Entry.scored(run.record, gold, ordered.words, ordered.pools))
-    return [Board(gold, ranked(entries[key])) for key, gold in golds.items() if entries[key]]
 
 
 def ranked(entries: Sequence[Entry], metric: str = MAIN_METRIC) -> list[Entry]:

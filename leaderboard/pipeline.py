@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import monotonic
 
 from lexboard.benchmark import (
     Failure,
     Reporter,
-    ResultsFolder,
     RunOptions,
     Success,
     load_gold,
@@ -14,16 +14,22 @@ from lexboard.benchmark import (
     score_file,
 )
 from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.metrics import HEADLINE, OFFICIAL, floored
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
-from lexboard.benchmark.results.submitted import Details, remove_submission, store_submission
+from lexboard.benchmark.results.submitted import Details, remove_runs, store_submission
 from lexboard.benchmark.scoring import FileScore
-from lexboard.leaderboard.site.rendering import Site
-from lexboard.leaderboard.standings import Standing
+from lexboard.leaderboard.site.of_results import Site
+from lexboard.leaderboard.standings import Standing, standings
+from lexboard.leaderboard.tables.formats import Table
+from lexboard.leaderboard.tables.notebook import ShownAsTable
 from lexboard.systems import InputError, LexboardError
 
+#: While systems run, the site is rendered again after this many seconds at the earliest.
+RENDER_EVERY = 60.0
 
-@dataclass(frozen=True)
-class RunReport:
+
+@dataclass(frozen=True, repr=False)
+class RunReport(ShownAsTable):
     successes: list[Success] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
 
@@ -31,23 +37,37 @@ class RunReport:
     def is_ok(self) -> bool:
         return all(failure.is_excused for failure in self.failures)
 
+    def table(self) -> Table:
+        rows = [
+            [done.run.record.label, done.run.gold.name]
+            + [floored(done.metrics[m]) if m in done.metrics else "" for m in HEADLINE]
+            for done in self.successes
+        ]
+        failed = [f"{failure.name} failed: {failure.reason}" for failure in self.failures]
+        return Table(["System", "Set", *HEADLINE], rows, notes=failed)
+
 
 def run(options: RunOptions, reporter: Reporter | None = None) -> RunReport:
-    """Run, store, score and log each system, and render the site as they finish."""
+    """Run, store, score and log each system. Render the site now and then, and at the end."""
     reporter = reporter or Reporter()
-    report, site = RunReport(), Site(options.out)
-    for outcome in run_systems(options, reporter):
-        if isinstance(outcome, Failure):
-            report.failures.append(outcome)
-            continue
-        report.successes.append(outcome)
-        if not outcome.was_cached:
-            _render(site)
-    if report.successes and (failure := _render(site)):
-        reporter.finished(failure)
-        report.failures.append(failure)
-    if site.published.warning:
-        reporter.note(site.published.warning)
+    report, site, rendered_at = RunReport(), Site(options.out), monotonic()
+    try:
+        for outcome in run_systems(options, reporter):
+            if isinstance(outcome, Failure):
+                report.failures.append(outcome)
+                continue
+            if all(done.run.gold.digest != outcome.run.gold.digest for done in report.successes):
+                site.history.note_use(outcome.run.gold)
+            report.successes.append(outcome)
+            if monotonic() - rendered_at >= RENDER_EVERY:
+                _render(site)
+                rendered_at = monotonic()
+    finally:
+        if report.successes and (failure := _render(site)):
+            reporter.finished(failure)
+            report.failures.append(failure)
+    for warning in site.warnings:
+        reporter.note(warning)
     return report
 
 
@@ -59,34 +79,58 @@ def _render(site: Site) -> Failure | None:
     return None
 
 
-@dataclass(frozen=True)
-class Receipt:
-    """A submitted file's scores, what went wrong with MLflow if anything did, and its table."""
+@dataclass(frozen=True, repr=False)
+class Receipt(ShownAsTable):
+    """A submission's scores, what went wrong with MLflow if anything did, and its table."""
 
     scored: FileScore
     failure: Failure | None
     standings: list[Standing]
+    #: The submission's own place among them.
+    standing: Standing
+    #: What the leaderboard lacks. If it lacks anything, the true rank is not known.
+    warnings: list[str]
+
+    @property
+    def place(self) -> str:
+        """Such as `rank 8 of 51 (range 6-9)`."""
+        if self.warnings:
+            return "no rank, since some systems are left out"
+        own = self.standing
+        return f"rank {own.rank_text} of {len(self.standings)} (range {own.rank_range_text})"
+
+    def table(self) -> Table:
+        gold, entry = self.scored.gold, self.standing.entry
+        rows = [[name, floored(entry.metrics[name])] for name in gold.usable(OFFICIAL)]
+        title = f"{entry.name} on {gold.name}: {self.place}"
+        return Table(["Metric", "Score"], rows, title, [*self.scored.notes(), *self.warnings])
 
 
 def submit(
     file: Path | str,
-    details: Details,
+    details: Details | str,
     gold: Gold | None = None,
     out: Path | str = DEFAULT_FOLDER,
     replace: bool = False,
 ) -> Receipt:
-    """Put a prediction file on the leaderboard and in MLflow."""
+    """Put predictions on the leaderboard and in MLflow, with their details or just a name."""
+    details = details if isinstance(details, Details) else Details(details)
     scored, site = score_file(file, gold), Site(out)
-    published = site.published.on_same_instances(scored.gold)
-    if details.name.strip().casefold() in (entry.name.casefold() for entry in published):
+    site.check()
+    if details.name.strip().casefold() in map(str.casefold, site.published.names(scored.gold)):
         raise InputError(f"'{details.name}' names a published system. Choose another name.")
-    failure = store_submission(scored, details, site.results, replace)
+    record, failure = store_submission(scored, details, site.results, replace)
     site.render()
-    return Receipt(scored, failure, site.standings_on(scored.gold))
+    board = site.board_of(scored.gold)
+    table = standings(board.gold, board.entries)
+    own = next(s for s in table if s.entry.record.signature == record.signature)
+    return Receipt(scored, failure, table, own, site.warnings_on(scored.gold))
 
 
 def remove(name: str, gold: Gold | None = None, out: Path | str = DEFAULT_FOLDER) -> Failure | None:
-    """Take a submission off the leaderboard. Returns what went wrong with MLflow, if anything."""
-    failure = remove_submission(name, gold or load_gold(), ResultsFolder(out))
-    Site(out).render()
+    """Delete a stored run or a submission. Returns what went wrong with MLflow, if anything."""
+    site = Site(out)
+    site.check()
+    failure = remove_runs(name, gold or load_gold(), site.results)
+    site.render()
     return failure

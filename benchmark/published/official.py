@@ -50,6 +50,8 @@ class PublishedResults:
     def __init__(self) -> None:
         #: Set if some files could not be had.
         self.warning: str | None = None
+        #: By language and name, the shared task's own ranks: the order of its table.
+        self.ranks: dict[str, dict[str, int]] = {}
         self._loaded: dict[str, tuple[Gold, list[Entry]] | None] = {}
 
     def on(self, lang: str) -> tuple[Gold, list[Entry]] | None:
@@ -61,6 +63,12 @@ class PublishedResults:
     def on_same_instances(self, gold: Gold) -> list[Entry]:
         """The entries that may be ranked with a run on `gold`."""
         return found[1] if is_whole_test_set(gold) and (found := self.on(gold.lang)) else []
+
+    def names(self, gold: Gold) -> list[str]:
+        """Their names, with those of the prediction files that cannot be had."""
+        files = published_files() if is_whole_test_set(gold) else []
+        listed = [file.name for file in files if file.lang == gold.lang]
+        return [*listed, *(entry.name for entry in self.on_same_instances(gold))]
 
     def _load(self, lang: str) -> tuple[Gold, list[Entry]] | None:
         test_set = DATASETS[DATASET].files.get((lang, "test"))
@@ -74,6 +82,7 @@ class PublishedResults:
                     official = _official_entries(path, file.resource)
                 else:
                     rescored.append(_rescored_entry(path, file, gold))
+        self.ranks[lang] = {entry.name: rank for rank, entry in enumerate(official, start=1)}
         recorded = [recording.entry(gold) for recording in recordings(lang)]
         return gold, list({entry.name: entry for entry in official + rescored + recorded}.values())
 

@@ -1,10 +1,14 @@
-"""Putting other people's prediction files on the leaderboard, and taking them off."""
+"""Putting other people's predictions in a results folder, and taking any run out of it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.metrics import Words
 from lexboard.benchmark.results.folder import ResultsFolder, StoredRun
+from lexboard.benchmark.results.history import History, set_key
 from lexboard.benchmark.results.outcomes import Failure, Success
 from lexboard.benchmark.results.record import Record
 from lexboard.benchmark.scoring import FileScore
@@ -18,31 +22,61 @@ _MAX_CHARACTERS = {"name": 100, "team": 200, "description": 2000, "link": 2000}
 
 @dataclass(frozen=True)
 class Details:
-    """What the leaderboard says about a submitted file."""
+    """What the leaderboard says about a submission. In replacing one, `None` keeps what it said."""
 
     name: str
-    team: str = ""
-    description: str = ""
-    link: str = ""
+    team: str | None = None
+    description: str | None = None
+    link: str | None = None
 
     def __post_init__(self) -> None:
         for field, limit in _MAX_CHARACTERS.items():
-            if len(getattr(self, field)) > limit:
+            text = getattr(self, field)
+            if not (text is None or isinstance(text, str)):
+                raise InputError(f"The {field} must be text, not {text!r}.")
+            if len(text or "") > limit:
                 raise InputError(f"The {field} is longer than {limit} characters.")
-        if not (self.name.strip() and self.name.isprintable()):
+        if not (self.name and self.name.strip() and self.name.isprintable()):
             raise InputError("The name must be one line of printable text.")
         if self.link and not re.fullmatch(r"https?://[^\s@/]+(/\S*)?", self.link):
             raise InputError("The link must be an http(s) address, with no user name in it.")
 
+    def record(self, gold: Gold, rows: Sequence[Words], earlier: Record | None = None) -> Record:
+        """The record, without a time, of these predictions for each of the gold's examples."""
+        name = self.name.strip()
+        earlier = earlier or Record(system="", signature="", kind="")
+        return Record(
+            system=name,
+            signature=f"{name}|data:{gold.name}@{gold.digest}|predictions:{digest(rows)[:12]}",
+            kind="submission",
+            description=earlier.description if self.description is None else self.description,
+            credit=earlier.credit if self.team is None else self.team,
+            link=earlier.link if self.link is None else self.link,
+            created="",
+        )
 
-def _is_named(run: StoredRun, name: str) -> bool:
-    return run.record.label.casefold() == name.strip().casefold()
+
+def with_origin(record: Record) -> Record:
+    """The record as it is named where a submission and a run have one name."""
+    return record.varied(origin="submitted" if record.is_submitted else "run here")
+
+
+def _runs_on(gold: Gold, results: ResultsFolder) -> list[StoredRun]:
+    """The runs on these instances, whatever their answers were at the time."""
+    runs = [run for run in results.runs() if run.gold.name == gold.name]
+    golds = {run.gold.digest: run.gold for run in runs}
+    same = {key for key, other in golds.items() if set_key(other) == set_key(gold)}
+    return [run for run in runs if run.gold.digest in same]
+
+
+def _is_named(record: Record, name: str) -> bool:
+    return record.label.casefold() == name.strip().casefold()
 
 
 def store_submission(
     scored: FileScore, details: Details, results: ResultsFolder, may_replace: bool
-) -> Failure | None:
-    """Store and log a scored file. The failure, if any, is MLflow's."""
+) -> tuple[Record, Failure | None]:
+    """Store and log scored predictions. The failure, if any, is MLflow's."""
     from filelock import FileLock
 
     if scored.is_gold_itself:
@@ -50,8 +84,7 @@ def store_submission(
     gold, rows = scored.gold, scored.matching.predictions
     results.create()
     with FileLock(results.path / ".submissions.lock"):
-        same_set = (run for run in results.runs() if run.gold.digest == gold.digest)
-        holders = [run for run in same_set if _is_named(run, details.name)]
+        holders = [run for run in _runs_on(gold, results) if _is_named(run.record, details.name)]
         earlier = [run for run in holders if run.record.is_submitted]
         if holders and not earlier:
             raise InputError(f"'{details.name}' names a system that ran here. Choose another name.")
@@ -60,8 +93,10 @@ def store_submission(
                 f"'{details.name}' is already submitted for {gold.name}. "
                 "Pass --replace to replace it, or choose another name."
             )
-        candidates = [[Candidate(word) for word in row] for row in rows]
-        run = results.store(_record(details, gold, digest(rows)), gold, candidates)
+        record = details.record(gold, rows, earlier[-1].record if earlier else None)
+        record = replace(record, created=datetime.now(UTC).isoformat())
+        run = results.store(record, gold, [[Candidate(word) for word in row] for row in rows])
+        History(results).note_use(gold)
         for old in earlier:
             if old.folder != run.folder:
                 results.remove(old)
@@ -69,31 +104,21 @@ def store_submission(
         for old in earlier:
             tracker.forget(old)
         tracker.log(Success(run, scored.metrics))
-    return tracker.failure
+    return run.record, tracker.failure
 
 
-def _record(details: Details, gold: Gold, content: str) -> Record:
-    name = details.name.strip()
-    return Record(
-        system=name,
-        signature=f"{name}|data:{gold.name}@{gold.digest}|predictions:{content[:12]}",
-        kind="submission",
-        description=details.description,
-        credit=details.team,
-        link=details.link,
-    )
+def remove_runs(name: str, gold: Gold, results: ResultsFolder) -> Failure | None:
+    """Delete a row's run, and the older ones under its name. A failure is MLflow's.
 
-
-def remove_submission(name: str, gold: Gold, results: ResultsFolder) -> Failure | None:
-    """Delete a submission, and move it to MLflow's deleted runs. A failure is MLflow's."""
-    submitted = [
-        r for r in results.runs() if r.record.is_submitted and r.gold.digest == gold.digest
-    ]
-    matches = [run for run in submitted if _is_named(run, name)]
+    A name that a submission shares with a run means the submission.
+    """
+    runs = _runs_on(gold, results)
+    matches = [run for run in runs if _is_named(run.record, name)]
+    matches = matches or [run for run in runs if _is_named(with_origin(run.record), name)]
     if not matches:
-        raise unknown(f"submission to {gold.name}", name, (run.record.label for run in submitted))
+        raise unknown(f"run on {gold.name}", name, (run.record.label for run in runs))
     with Tracker(results, "") as tracker:
-        for run in matches:
+        for run in [run for run in matches if run.record.is_submitted] or matches:
             tracker.forget(run)
             results.remove(run)
     return tracker.failure

@@ -11,9 +11,11 @@ from lexboard.benchmark.metrics import MAIN_METRIC
 from lexboard.benchmark.published.official import DATASET, PublishedResults
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER, StoredRun
+from lexboard.benchmark.results.history import Use
 from lexboard.benchmark.results.record import Record
-from lexboard.leaderboard.boards import Board, load_boards, ranked
+from lexboard.leaderboard.boards import Board, ranked
 from lexboard.leaderboard.comparing.comparison import Comparison, metrics_named
+from lexboard.leaderboard.loading import load_boards
 from lexboard.systems.errors import InputError, unknown
 
 
@@ -71,7 +73,7 @@ def _boards_of(gold: Gold, runs: Sequence[StoredRun]) -> list[Board]:
     runs = [run for run in runs if run.gold.lang == gold.lang]
     boards = [
         board
-        for board in load_boards(runs, published, [gold.lang])
+        for board in load_boards(runs, published, [gold.lang], [Use(gold)])
         if board.gold.digest == gold.sample(len(board.gold.examples)).digest
     ]
     return sorted(boards, key=lambda board: -len(board.gold.examples))

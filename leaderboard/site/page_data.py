@@ -1,66 +1,77 @@
-"""What the page's scripts get: a summary of each board, and its details in a file of their own."""
+"""What the page's scripts get: a summary of each sheet, and its details in a file of their own."""
 
-from collections.abc import Sequence
+from collections import Counter
 from typing import Any
 
-from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, OFFICIAL, floored
-from lexboard.benchmark.results.entry import Entry
-from lexboard.benchmark.results.record import KINDS
-from lexboard.leaderboard.boards import Board, published_score
-from lexboard.leaderboard.overall import Overall
-from lexboard.leaderboard.site.breakdowns import frequency_bands, length_bands, outcomes
+from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.metrics import floored
+from lexboard.benchmark.results.entry import Predictions
+from lexboard.benchmark.results.record import Record
+from lexboard.leaderboard.analysis.misses import OUTCOMES, outcomes
+from lexboard.leaderboard.analysis.slices import Slice, features, slices
+from lexboard.leaderboard.boards import published_score
+from lexboard.leaderboard.site.sheets import Sheet
 from lexboard.leaderboard.standings import Standing
+from lexboard.leaderboard.tables.exports import view
 from lexboard.leaderboard.tables.formats import duration
 from lexboard.systems import InputError, Instance
 
 Json = dict[str, Any]
 
+#: A dataset's own columns may be private, and parts of speech would need a model.
+_SLICED_BY = ("frequency", "length", "agreement")
 
-def _scores(entry: Entry) -> list[float | None]:
-    return [published_score(entry.metrics[m]) if m in entry.metrics else None for m in METRICS]
 
-
-def summaries(tables: Sequence[tuple[Board, list[Standing]]], overalls: Sequence[Overall]) -> Json:
+def summary(sheet: Sheet) -> Json:
     """What the page itself carries: all that the tables and plots need."""
-    boards: Json = {
-        board.id: {
-            "title": board.title,
-            "official": board.official,
-            "human": board.human_agreement,
-            "systems": list(map(_summary, standings)),
-        }
-        for board, standings in tables
+    columns, official_ranks = [*sheet.metrics, *sheet.languages], sheet.official_ranks
+    systems = [
+        _row(standing, columns)
+        | {"officialRank": official_ranks.get(standing.entry.name)}
+        | (_about(standing) if sheet.board else {})
+        for standing in sheet.standings
+    ]
+    return {
+        "title": sheet.title,
+        "isOverall": not sheet.board,
+        "metric": sheet.metric,
+        "columns": columns,
+        "choices": {key: vars(choice) for key, choice in sheet.choices.items()},
+        "human": sheet.board and sheet.board.human_agreement,
+        "systems": systems,
     }
-    for view in overalls:
-        systems = [
-            {"name": e.name, "kind": e.record.kind, "scores": _scores(e)} for e in view.entries
-        ]
-        title = f"{view.group}, overall"
-        boards[view.id] = {
-            "title": title,
-            "official": OFFICIAL,
-            "isOverall": True,
-            "systems": systems,
-        }
-    return {"boards": boards, "first": next(iter(boards), None), "metrics": METRICS, "kinds": KINDS}
 
 
-def _summary(standing: Standing) -> Json:
+def _row(standing: Standing, columns: list[str]) -> Json:
     record = standing.entry.record
     return {
         "name": record.label,
-        "nameAsRun": record.label_as_run,
+        "credit": record.credit,
         "kind": record.kind,
+        "kinds": _kinds(record),
+        "scores": [published_score(standing.entry.metrics[name]) for name in columns],
+    }
+
+
+def _kinds(record: Record) -> list[str]:
+    """Each choice of the page's Kind that shows this row."""
+    ran_here = bool(record.execution) and not record.variant.recorded
+    return sorted({record.kind, *["own"] * ran_here, *["later"] * record.is_after_gold})
+
+
+def _about(standing: Standing) -> Json:
+    record = standing.entry.record
+    return {
+        "nameAsRun": record.label_as_run,
         "rank": standing.rank_text,
         "seenInstances": record.seen_instances,
+        "leftOut": record.left_out,
         "counts": record.counts,
         "rankRange": standing.rank_range_text,
-        "scores": _scores(standing.entry),
         "intervals": {
             m: list(map(published_score, pair)) for m, pair in standing.intervals.items()
         },
         "description": record.description,
-        "credit": record.credit,
         "link": web_link(record.link),
         "trainedOn": record.trained_on,
         "deviations": record.deviations,
@@ -69,6 +80,8 @@ def _summary(standing: Standing) -> Json:
         "command": record.command,
         "seconds": record.seconds,
         "time": duration(record.seconds),
+        "processorSeconds": record.processor_seconds,
+        "processorTime": duration(record.processor_seconds),
         "stages": [[name, s, duration(s)] for name, s in record.stage_seconds.items()],
         "hardware": record.hardware,
     }
@@ -79,38 +92,55 @@ def web_link(link: str) -> str:
     return link if link.startswith(("https://", "http://")) else ""
 
 
-def details(board: Board, standings: Sequence[Standing], with_instances: bool) -> Json:
-    """Each system's tests and breakdowns and, if they may be shown, the instances themselves."""
-    gold = board.gold
-    bands = {"frequency": frequency_bands(gold), "length": length_bands(gold)}
-    names = [standing.entry.name for standing in standings]
-    systems: list[Json | None] = []
-    for standing in standings:
-        if not (predictions := standing.entry.predictions):
-            systems.append(None)
-            continue
-        right = predictions.column(MAIN_METRIC)
-        systems.append(
-            {
-                "p": [standing.p_values.get(name) for name in names],
-                "outcomes": outcomes(predictions, gold),
-                "words": ["\t".join(row) for row in predictions.words] if with_instances else None,
-                **{
-                    measure: [
-                        [b.label, len(b.members), floored(right[b.members].mean())] for b in own
-                    ]
-                    for measure, own in bands.items()
-                },
-            }
-        )
-    return {"systems": systems, "instances": _instances(board) if with_instances else None}
+def details(sheet: Sheet, with_instances: bool) -> Json:
+    """The pieces of the downloads, each system's analysis and, if wanted, the instances.
+
+    Its lists follow the rows of the summary.
+    """
+    downloads = {
+        key: view(sheet.title, sheet.standings, [sheet.metric, *choice.names], sheet.official_ranks)
+        for key, choice in sheet.choices.items()
+    }
+    if not (board := sheet.board):
+        return {"downloads": downloads}
+    names = [standing.entry.name for standing in sheet.standings]
+    sliced = {
+        features(board.gold)[by].title: slices(board.gold, by)
+        for by in _SLICED_BY
+        if not board.is_hidden
+    }
+    analyses: list[Json] = [{"p": list(map(s.p_values.get, names))} for s in sheet.standings]
+    for analysis, standing in zip(analyses, sheet.standings, strict=True):
+        if (predictions := standing.entry.predictions) and not board.is_hidden:
+            analysis["outcomes"] = _outcomes(predictions, board.gold)
+            analysis["slices"] = _slices(predictions, sheet.metric, sliced)
+            if with_instances:
+                analysis["words"] = ["\t".join(row) for row in predictions.words]
+    instances = _instances(board.gold) if with_instances else None
+    return {"downloads": downloads, "analyses": analyses, "instances": instances}
 
 
-def _instances(board: Board) -> list[Json]:
+def _outcomes(predictions: Predictions, gold: Gold) -> list[tuple[str, int]]:
+    counts = Counter(outcomes(predictions, gold))
+    return [(words, counts[key]) for key, words in OUTCOMES.items()]
+
+
+def _slices(predictions: Predictions, metric: str, sliced: dict[str, list[Slice]]) -> Json:
+    scores = predictions.column(metric)
+    return {
+        title: [
+            (part.label, len(part.members), floored(scores[part.members].mean())) for part in parts
+        ]
+        for title, parts in sliced.items()
+        if parts
+    }
+
+
+def _instances(gold: Gold) -> list[Json]:
     rows = []
-    for example, answers in zip(board.gold.examples, board.gold.votes, strict=True):
+    for example, answers in zip(gold.examples, gold.votes, strict=True):
         try:
-            found = Instance.locate(example.sentence, example.target, board.gold.lang)
+            found = Instance.locate(example.sentence, example.target, gold.lang)
             parts = [found.sentence[: found.start], found.target, found.sentence[found.end :]]
         except InputError:
             parts = [f"{example.sentence} (", example.target, ")"]

@@ -1,114 +1,106 @@
-"""Writing the static site."""
+"""Writing boards as a static site."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-from lexboard.benchmark import DATASETS, ResultsFolder
-from lexboard.benchmark.datasets.catalogue import LANGUAGES
-from lexboard.benchmark.datasets.gold import Gold
-from lexboard.benchmark.metrics import OFFICIAL, floored
-from lexboard.benchmark.published.official import DATASET, PublishedResults
-from lexboard.benchmark.results.folder import DEFAULT_FOLDER
+from lexboard.benchmark import DATASETS
+from lexboard.benchmark.metrics import floored
 from lexboard.benchmark.results.record import KINDS
-from lexboard.leaderboard.boards import Board, load_boards
-from lexboard.leaderboard.overall import Overall, overall_views
-from lexboard.leaderboard.site import page_data
-from lexboard.leaderboard.standings import Standing, standings
+from lexboard.leaderboard.boards import Board
+from lexboard.leaderboard.overall import overall_views
+from lexboard.leaderboard.site import files, page_data
+from lexboard.leaderboard.site.page_data import Json
+from lexboard.leaderboard.site.sheets import Sheet
+from lexboard.leaderboard.tables.cells import Piece
 from lexboard.leaderboard.tables.exports import downloads
 from lexboard.leaderboard.tables.formats import duration, interval
-from lexboard.systems.engine.files import remove_scratch, write_files
+from lexboard.systems.engine.fingerprints import digest
 
-#: The folder beside the page that holds each board's details and downloads.
-_FILES = "boards"
-
-
-@dataclass(frozen=True)
-class _RenderedBoard:
-    board: Board
-    standings: list[Standing]
-    files: dict[str, str]
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
-class Site:
-    """The site of a results folder. Rendering it again redoes only the boards that changed."""
+@dataclass(frozen=True, kw_only=True)
+class Presentation:
+    """What a site says of itself, in plain text, and how much of the gold it shows."""
 
-    def __init__(
-        self,
-        out: Path | str = DEFAULT_FOLDER,
-        *,
-        own_instances: bool = False,
-        others: Sequence[Path | str] = (),
-    ) -> None:
-        self._others = others
-        self.results = ResultsFolder(out)
-        self.published = PublishedResults()
-        self._own_instances = own_instances
-        self._rendered: dict[tuple[str, ...], _RenderedBoard] = {}
+    title: str = ""
+    description: str = "Lexical simplification: simpler words for a hard word in its sentence."
+    #: Addresses by their labels.
+    links: Mapping[str, str] = field(default_factory=dict)
+    #: Whose sentences, answers and candidates appear. With `none`, the gold is hidden: the site
+    #: has scores, intervals and tests, and nothing else that derives from the gold.
+    instances: Literal["none", "public", "all"] = "public"
+    #: What every visitor should know, such as which files were left out.
+    notices: Sequence[str] = ()
 
-    def render(self) -> Path:
-        """Write the site from the stored results, and return its page."""
-        from filelock import FileLock
-
-        self.results.create()
-        with FileLock(self.results.path / ".site.lock"):
-            runs = self.results.current_runs_with(self._others)
-            # Published results are not downloaded for a folder that holds only other datasets.
-            wants_published = not runs or any(run.gold.dataset == DATASET for run in runs)
-            boards = load_boards(runs, self.published if wants_published else None)
-            rendered = [self._board(board) for board in boards]
-            folder = self.results.page_path.with_name(_FILES)
-            files = {folder / name: text for part in rendered for name, text in part.files.items()}
-            page = {self.results.page_path: _page(rendered, overall_views(boards))}
-            remove_scratch(folder.parent)
-            write_files((path, [text]) for path, text in (files | page).items())
-            for stale in set(filter(Path.is_file, folder.glob("*"))) - set(files):
-                stale.unlink()
-        return self.results.page_path
-
-    def standings_on(self, gold: Gold) -> list[Standing]:
-        """The table that was last rendered for a set of instances."""
-        return next(r.standings for key, r in self._rendered.items() if key[0] == gold.digest)
-
-    def _board(self, board: Board) -> _RenderedBoard:
-        key = (board.gold.digest, *(entry.name + entry.record.created for entry in board.entries))
-        if key not in self._rendered:
-            table = standings(board.gold, board.entries, board.official)
-            details = page_data.details(board, table, self._own_instances or not board.gold.is_own)
-            # A script, since a page that is opened from disk may not fetch.
-            script = f"lexboard.receive({json.dumps(board.id)}, {json.dumps(details)});\n"
-            files = downloads(board, table) | {"js": script}
-            named = {f"{board.id}.{extension}": text for extension, text in files.items()}
-            self._rendered = {k: v for k, v in self._rendered.items() if k[0] != key[0]}
-            self._rendered[key] = _RenderedBoard(board, table, named)
-        return self._rendered[key]
+    def shows_instances(self, board: Board) -> bool:
+        return self.instances == "all" or (self.instances == "public" and not board.gold.is_own)
 
 
-def render(
-    out: Path | str = DEFAULT_FOLDER,
-    *,
-    own_instances: bool = False,
-    others: Sequence[Path | str] = (),
+def write_site(
+    boards: Sequence[Board], folder: Path, presentation: Presentation | None = None
 ) -> Path:
-    """Write the site, with the runs of any other results folders too, and return its page.
+    """Write the boards, with the first as the front page, and return the page.
 
-    The sentences, answers and candidates of a user's own dataset appear only with `own_instances`.
+    The same boards give the same bytes. Files that Lexboard did not write are left alone.
     """
-    return Site(out, own_instances=own_instances, others=others).render()
+    presentation = presentation or Presentation()
+    files.check_page(folder)
+    if presentation.instances == "none":
+        boards = list(map(_hidden, boards))
+    sheets = [*map(Sheet.of_board, boards), *map(Sheet.of_overall, overall_views(boards))]
+    summaries, texts = {}, {}
+    for sheet in sheets:
+        with_instances = bool(sheet.board and presentation.shows_instances(sheet.board))
+        summaries[sheet.id], texts[sheet.id] = _summary_and_files(sheet, with_instances)
+    used = {board.gold.dataset for board in boards if not board.gold.is_own}
+    page = _templates().get_template("index.html")
+    text = page.render(
+        site=presentation,
+        sheets=sheets,
+        navigation=_navigation(sheets),
+        datasets=[spec for name, spec in DATASETS.items() if name in used],
+        data={"boards": summaries, "first": next(iter(summaries), None), "kinds": KINDS},
+    )
+    files.update(folder, text, texts)
+    return folder / files.PAGE
 
 
-def _navigation(boards: list[Board], overalls: list[Overall]) -> dict[str, list[tuple[str, str]]]:
-    """Each group's links, as a board's id and its language."""
-    groups: dict[str, list[tuple[str, str]]] = {board.group: [] for board in boards}
-    for board in sorted(boards, key=lambda board: board.gold.lang):
-        groups[board.group].append((board.id, board.language))
-    for overall in overalls:
-        groups[overall.group].append((overall.id, "Overall"))
+def _hidden(board: Board) -> Board:
+    """A signature holds a digest of the gold."""
+    entries = [replace(e, record=replace(e.record, signature="")) for e in board.entries]
+    return replace(board, entries=entries, is_hidden=True)
+
+
+def _summary_and_files(sheet: Sheet, with_instances: bool) -> tuple[Json, dict[str, str]]:
+    """Both carry one version, by which the page knows that a script belongs to its rows."""
+    summary, details = page_data.summary(sheet), page_data.details(sheet, with_instances)
+    version = {"version": digest(summary, details)[:16]}
+    if sheet.board:
+        whole = downloads(sheet.board, sheet.standings)
+    else:
+        pieces = details["downloads"][""]
+        whole = {key: "".join(str(Piece(**piece)) for piece in pieces[key]) for key in pieces}
+        whole["csv"] = "\ufeff" + whole["csv"]
+    script = files.script(sheet.id, json.dumps(version | details))
+    return version | summary, whole | {"js": script}
+
+
+def _navigation(sheets: list[Sheet]) -> dict[str, list[Sheet]]:
+    """Each group's tabs: its languages by name, and then its Overall."""
+    groups: dict[str, list[Sheet]] = {sheet.group: [] for sheet in sheets}
+    for sheet in sorted(sheets, key=lambda sheet: (not sheet.board, sheet.tab)):
+        groups[sheet.group].append(sheet)
     return groups
 
 
-def _page(rendered: list[_RenderedBoard], overalls: list[Overall]) -> str:
+@cache
+def _templates() -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     templates = Environment(
@@ -121,16 +113,7 @@ def _page(rendered: list[_RenderedBoard], overalls: list[Overall]) -> str:
     templates.filters.update(
         floored=floored, duration=duration, interval=interval, web_link=page_data.web_link
     )
-    boards = [part.board for part in rendered]
-    used = {board.gold.dataset for board in boards if not board.gold.is_own}
-    return templates.get_template("index.html").render(
-        rendered=rendered,
-        overalls=overalls,
-        navigation=_navigation(boards, overalls),
-        datasets=[benchmark for name, benchmark in DATASETS.items() if name in used],
-        data=page_data.summaries([(part.board, part.standings) for part in rendered], overalls),
-        official=OFFICIAL,
-        kinds=KINDS,
-        languages=LANGUAGES,
-        files=_FILES,
-    )
+    templates.globals.update(kinds=KINDS, files=files.BOARDS)
+    # Sorted keys would change the order of the page's choices.
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates

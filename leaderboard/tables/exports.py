@@ -29,10 +29,11 @@ def view(
 
 def downloads(board: Board, standings: Sequence[Standing]) -> dict[str, str]:
     """The whole board's files by extension."""
+    every = list(dict.fromkeys([board.metric, *board.gold.usable(METRICS)]))
     return {
-        "csv": "\ufeff" + _table("", standings, board.gold.usable(METRICS), {}).csv() + "\n",
+        "csv": "\ufeff" + _table("", standings, every, {}).csv() + "\n",
         "json": json.dumps(_document(board, standings), ensure_ascii=False, indent=1) + "\n",
-        "tex": _table(board.title, standings, board.official, {}).latex() + "\n",
+        "tex": _table(board.title, standings, board.main_metrics, {}).latex() + "\n",
     }
 
 

@@ -11,7 +11,8 @@ from lexboard.benchmark.metrics import OFFICIAL, floored, metric_named
 from lexboard.benchmark.published.official import PublishedResults, is_whole_test_set
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
-from lexboard.leaderboard.boards import Board, load_boards, published_score
+from lexboard.leaderboard.boards import Board, published_score
+from lexboard.leaderboard.loading import load_boards
 from lexboard.leaderboard.standings import Standing, standings
 from lexboard.leaderboard.tables.formats import Table, interval
 from lexboard.systems import list_systems

@@ -4,6 +4,7 @@ import signal
 import threading
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -12,20 +13,32 @@ from lexboard import benchmark, leaderboard
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.cli import options
 from lexboard.cli.output import exit_on, say
+from lexboard.systems import InputError
 
 
 def render(
     out: options.Out = DEFAULT_FOLDER,
     others: options.Others = None,
+    alone: Annotated[
+        bool, Option("--alone", help="Stop showing the folders that --from named before.")
+    ] = False,
+    gold: Annotated[
+        Path | None, Option(metavar="FILE", help="Score again against this corrected gold file.")
+    ] = None,
+    lang: options.Lang = None,
     own_instances: Annotated[
         bool, Option("--own-instances", help="Also publish the sentences of your own gold files.")
     ] = False,
 ) -> None:
     """Write the site to OUT/site from the stored results."""
-    site = leaderboard.Site(out, own_instances=own_instances, others=others or ())
+    if alone and others:
+        raise InputError("Pass --from or --alone, not both.")
+    site = leaderboard.Site(out, own_instances=own_instances, others=() if alone else others)
+    if gold:
+        site.correct(benchmark.load_gold(gold, lang))
     print(site.render())
-    if site.published.warning:
-        say(site.published.warning, style="yellow")
+    for warning in site.warnings:
+        say(warning, style="yellow")
 
 
 def ui(

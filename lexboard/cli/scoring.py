@@ -11,7 +11,7 @@ from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, OFFICIAL, floored
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.cli import options
 from lexboard.cli.output import exit_on, print_json, say
-from lexboard.leaderboard.standings import Standing
+from lexboard.leaderboard.pipeline import Receipt
 from lexboard.leaderboard.tables.formats import Table, interval, p_value
 
 File = Annotated[Path, Argument(help="Rows of sentence, target and substitutes, best first.")]
@@ -43,11 +43,11 @@ def score(
 def submit(
     file: File,
     name: Annotated[str, Option(help="The name on the leaderboard.")],
-    team: Annotated[str, Option(help="Who made it.")] = "",
-    description: Annotated[str, Option(help="What it is.")] = "",
-    link: Annotated[str, Option(metavar="URL", help="Its paper or code.")] = "",
+    team: Annotated[str | None, Option(help="Who made it.")] = None,
+    description: Annotated[str | None, Option(help="What it is.")] = None,
+    link: Annotated[str | None, Option(metavar="URL", help="Its paper or code.")] = None,
     replace: Annotated[
-        bool, Option("--replace", help="Replace a submission of this name.")
+        bool, Option("--replace", help="Replace a submission of this name, and keep its details.")
     ] = False,
     gold: options.GoldFile = None,
     dataset: options.Dataset = "tsar2022",
@@ -59,21 +59,21 @@ def submit(
     details = leaderboard.Details(name, team, description, link)
     answers = load_gold(gold or dataset, lang, split)
     receipt = leaderboard.submit(file, details, answers, out, replace)
-    for note in receipt.scored.notes():
+    for note in (*receipt.scored.notes(), *receipt.warnings):
         say(note, style="yellow")
-    _print_place(name.strip(), receipt.standings)
+    _print_place(receipt)
     say(f"Page: {ResultsFolder(out).page_path}")
     exit_on(receipt.failure)
 
 
-def _print_place(name: str, standings: list[Standing]) -> None:
-    own = next(standing for standing in standings if standing.entry.name == name)
+def _print_place(receipt: Receipt) -> None:
+    own, standings = receipt.standing, receipt.standings
     print(
-        f"{name}: {MAIN_METRIC} {floored(own.entry.metrics[MAIN_METRIC])} "
-        f"(95% interval {interval(own.intervals[MAIN_METRIC])}), "
-        f"rank {own.rank_text} of {len(standings)} (range {own.rank_range_text})"
+        f"{own.entry.record.system}: {MAIN_METRIC} {floored(own.entry.metrics[MAIN_METRIC])} "
+        f"(95% interval {interval(own.intervals[MAIN_METRIC])}), {receipt.place}"
     )
-    if rival := next((s.entry for s in standings if s.entry.name in own.p_values), None):
+    rival = next((s.entry for s in standings if s.entry.name in own.p_values), None)
+    if rival and not receipt.warnings:
         print(
             f"Best other system with predictions: {rival.name}, "
             f"{floored(rival.metrics[MAIN_METRIC])}, p = {p_value(own.p_values[rival.name])} (Holm)"
@@ -81,14 +81,17 @@ def _print_place(name: str, standings: list[Standing]) -> None:
 
 
 def remove(
-    name: Annotated[str, Argument(help="The submission's name.")],
+    name: Annotated[str, Argument(help="The row's name, as the leaderboard shows it.")],
     gold: options.GoldFile = None,
     dataset: options.Dataset = "tsar2022",
     lang: options.Lang = None,
     split: options.Split = "test",
+    limit: Annotated[
+        int | None, Option(min=1, metavar="N", help="It was run on a sample of N instances.")
+    ] = None,
     out: options.Out = DEFAULT_FOLDER,
 ) -> None:
-    """Take a submission off the leaderboard."""
-    failure = leaderboard.remove(name, load_gold(gold or dataset, lang, split), out)
+    """Delete a stored run or a submission, and take it off the leaderboard."""
+    failure = leaderboard.remove(name, load_gold(gold or dataset, lang, split).sample(limit), out)
     say(f"Removed '{name}'.")
     exit_on(failure)

@@ -1,23 +1,18 @@
-import csv
-import io
-import json
-import subprocess
+import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from lexboard.benchmark import ResultsFolder, RunOptions, load_gold
 from lexboard.benchmark.published.official import PublishedResults
 from lexboard.benchmark.tracking.store import open_experiment
+from lexboard.cli import scoring
 from lexboard.leaderboard import Details, Site, compare, remove, render, run, submit
-from lexboard.leaderboard.boards import load_boards
-from lexboard.leaderboard.tables.formats import Table
+from lexboard.leaderboard.loading import load_boards
 from lexboard.systems import InputError
 
 GOLD = load_gold("sample")
-AWKWARD = ["=1+1", "@SUM(A1)", "<b>x</b>", r"\input{x} 5% $a_b^c$ & #~{", "[a]*|`", "é ñ þ 語 🙂"]
 
 
 @pytest.fixture
@@ -51,34 +46,17 @@ def test_the_field_shows_each_run_once_with_its_standing(data):
     assert agreement == pytest.approx([0.76, 0.73, 0.79], abs=0.01)
 
 
-def test_a_run_without_predictions_gets_no_interval_or_test(data, tmp_path):
-    rows = compare(["UniHD 2", "LSBert-baseline 1", "lspg"], out=tmp_path).table().rows
-    assert rows[2] == ["LSBert-baseline 1", "0.5978", "", "3", "", "-0.2118", "", "", "", ""]
-    assert [row[4] for row in rows[:2]] == ["1-2", "1-2"]
-
-
 def test_the_site_renders_without_the_field(offline, tmp_path):
     site = Site(tmp_path / "out")
     assert "no results yet" in site.render().read_text()
-    assert "LEXBOARD_DATA" in site.published.warning
-
-
-def test_compare_counts_wins_and_corrects_its_tests(right_on, tmp_path):
-    files = [right_on(11), right_on(12), right_on(1), right_on(11)]
-    rows = {row[0]: row[3:] for row in compare(files, GOLD, out=tmp_path).table().rows}
-    assert rows["right-12.tsv"] == ["1", "1-3", "+0.0834", "1.0000", "1", "11", "0"]
-    assert rows["right-11.tsv (2)"][2:] == ["+0.0000", "1.0000", "0", "12", "0"]
-    rank, rank_range, _, p, *counts = rows["right-1.tsv"]
-    assert (rank, rank_range, counts) == ("4", "4", ["0", "2", "10"])
-    # Ten losses and no win have the exact p-value 2 / 2**10, here in a family of three.
-    assert float(p) == pytest.approx(3 * 2 / 2**10, abs=0.003)
+    assert "LEXBOARD_DATA" in site.warnings[0]
 
 
 def test_runs_on_different_instances_are_not_compared(plugin, out):
     for name, limit in (("whole", None), ("part", 5)):
         file = plugin(name, "return [['start']] * len(instances)")
         run(RunOptions(systems=[name], plugins=[file], dataset="sample", limit=limit, out=out))
-    assert len(compare(["part"], GOLD, out=out).board.gold.examples) == 5
+    assert len(compare(["part"], GOLD, out=out).panels[0].gold.examples) == 5
     with pytest.raises(InputError, match="not run on the same instances"):
         compare(["whole", "part"], GOLD, out=out)
     with pytest.raises(InputError, match="names a system that ran here"):
@@ -88,13 +66,15 @@ def test_runs_on_different_instances_are_not_compared(plugin, out):
 
 
 def test_a_submission_is_replaced_only_on_request_and_can_be_removed(right_on, out):
-    submit(right_on(3), Details("Mine", team="Us"), GOLD, out)
+    submit(right_on(3), Details("Mine", "Us", "Old", "https://example.org"), GOLD, out)
     with pytest.raises(InputError, match="--replace"):
         submit(right_on(6), Details("mine"), GOLD, out)
     assert logged(out) == [("Mine en", 3)]
-    submit(right_on(6), Details("Mine"), GOLD, out, replace=True)
+    receipt = submit(right_on(6), Details("Mine", description=""), GOLD, out, replace=True)
+    record = receipt.standing.entry.record
+    assert (record.credit, record.description, record.link) == ("Us", "", "https://example.org")
+    assert "Mine on sample-en-test: rank 1 of 1" in repr(receipt)
     assert logged(out) == [("Mine en", 6)]
-    assert [row[:2] for row in compare((), GOLD, out=out).table().rows] == [["Mine", "0.5000"]]
     submit(right_on(1), Details("Other"), GOLD, out)
     remove("Mine", GOLD, out)
     assert logged(out) == [("Other en", 1)]
@@ -129,43 +109,53 @@ def test_the_site_holds_no_own_instance_path_or_key_unless_asked(plugin, write, 
     assert published() == []
 
 
-def test_downloads_hold_the_boards_figures(right_on, out):
-    submit(right_on(3), Details("=Mine"), GOLD, out)
-    files = out / "site/boards/sample-en-test"
-    (row,) = csv.DictReader(io.StringIO(files.with_suffix(".csv").read_text("utf-8-sig")))
-    assert (row["System"], row["ACC@1"]) == ("'=Mine", "0.2500")
-    (system,) = json.loads(files.with_suffix(".json").read_text())["systems"]
-    assert (system["name"], system["metrics"]["ACC@1"]) == ("=Mine", 0.25)
-    assert "=Mine & 0.2500" in files.with_suffix(".tex").read_text()
+def test_a_submission_and_a_run_of_one_name_are_told_apart(right_on, plugin, out):
+    submit(right_on(3), "twin", GOLD, out)
+    file = plugin("twin", "return [['zzz']] * len(instances)")
+    run(RunOptions(systems=["twin"], plugins=[file], dataset="sample", out=out))
+    receipt = submit(right_on(6), "twin", GOLD, out, replace=True)
+    assert receipt.standing.entry.metrics["ACC@1"] == 0.5
+    assert [s.entry.name for s in receipt.standings] == ["twin (submitted)", "twin (run here)"]
+    remove("twin (run here)", GOLD, out)
+    assert [stored.record.kind for stored in ResultsFolder(out).runs()] == ["submission"]
 
 
-def test_latex_compiles_whatever_the_names(program, tmp_path):
-    names = [*AWKWARD, "".join(map(chr, range(1, 0x180)))]
-    table = Table(["Name", "ACC@1"], [[name, "-0.5"] for name in names], "a\n\\undefined").latex()
-    document = rf"\documentclass{{article}}\begin{{document}}{table}\end{{document}}"
-    command = [program("pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "-draftmode"]
-    (tmp_path / "table.tex").write_text(document, encoding="utf-8")
-    done = subprocess.run([*command, "table.tex"], cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0, done.stdout[-800:]
+def test_a_removed_run_does_not_bring_an_older_one_back(plugin, out):
+    for word in ("first", "second"):
+        file = plugin("mine", f"return [[{word!r}]] * len(instances)")
+        run(RunOptions(systems=["mine"], plugins=[file], dataset="sample", out=out))
+    assert len(ResultsFolder(out).runs()) == 2
+    remove("mine", GOLD, out)
+    assert (ResultsFolder(out).runs(), logged(out)) == ([], [])
 
 
-@given(st.text('=+-@|<>[]`*_\\ \n\t"a1', min_size=1) | st.sampled_from(AWKWARD))
-def test_names_stay_text_in_csv_and_markdown(name):
-    from markdown_it import MarkdownIt
-
-    table = Table(["Name", "Score"], [[f"{name}x", "-0.5"]])
-    _, (cell, score) = csv.reader(io.StringIO(table.csv()))
-    assert not cell.lstrip().startswith(tuple("=+-@"))
-    assert score == "-0.5"
-    tokens = MarkdownIt().enable("table").parse(table.markdown())
-    (text,) = [token for token in tokens if token.type == "inline"][2].children
-    assert (text.type, text.content.split()) == ("text", f"{name}x".split())
+def test_a_sweep_renders_once(plugin, out, monkeypatch):
+    renderings = []
+    monkeypatch.setattr(Site, "render", lambda site: renderings.append(len(site.results.runs())))
+    file = plugin("swept", "return [['start']] * len(instances)", "size: int = 0")
+    options = {"dataset": "sample", "split": "test", "settings": {"size": "1,2,3"}}
+    run(RunOptions(systems=["swept"], plugins=[file], out=out, **options))
+    assert renderings == [3]
 
 
-def test_submit_and_compare_from_the_command_line(lexboard, data, out):
+def test_a_submission_outlives_a_correction_of_its_gold(right_on, out):
+    first, *others = GOLD.examples
+    corrected = replace(GOLD, examples=(replace(first, answers=("other",)), *others))
+    submit(right_on(3), "Early", GOLD, out)
+    with pytest.raises(InputError, match="--replace"):
+        submit(right_on(6), "Early", corrected, out)
+    receipt = submit(right_on(6), "Late", corrected, out)
+    assert [12 * s.entry.metrics["ACC@1"] for s in receipt.standings] == [5, 2]
+    remove("Late", corrected, out)
+    assert "0.1666" in (out / "site/index.html").read_text()
+
+
+def test_submit_gives_a_rank_only_among_all_published_systems(data, out, capsys, request):
     file = data / "predictions/unihd/tsar2022_test_en_UniHD_2.tsv"
-    done = lexboard("submit", file, "--name", "Copy", "--out", out)
-    assert "Copy: ACC@1 0.8096" in done.stdout
-    assert "rank 5 of 51" in done.stdout
-    done = lexboard("compare", "Copy", "UniHD 2", "--format", "csv", "--out", out)
-    assert done.stdout.splitlines()[2].endswith("+0.0000,1.0000,0,373,0")
+    scoring.submit(file, "Copy", out=out)
+    assert re.search(r"Copy: ACC@1 0.8096 .* rank \d of 5\d", capsys.readouterr().out)
+    gold = load_gold()
+    request.getfixturevalue("offline")
+    receipt = submit(file, "Copy", gold, out, replace=True)
+    assert "published systems are left out" in receipt.warnings[0]
+    assert receipt.place == "no rank, since some systems are left out"

@@ -1,5 +1,11 @@
 const DATA = JSON.parse(document.getElementById("data").textContent);
-const ALPHA = 0.05;
+for (const [id, board] of Object.entries(DATA.boards)) {
+  board.id = id;
+  board.systems.forEach((system, index) => {
+    system.index = index;
+    system.scores = Object.fromEntries(board.columns.map((name, at) => [name, system.scores[at]]));
+  });
+}
 
 /* Strings become text nodes, so no name or candidate is ever read as markup. */
 function build(node, attributes, children) {
@@ -15,60 +21,24 @@ const html = (tag, attributes = {}, ...children) =>
 const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+const byId = (id) => document.getElementById(id);
 const note = (...text) => html("p", { class: "note" }, text);
+const notice = (...text) => html("p", { class: "notice", role: "alert" }, text);
+const quoted = (names) => names.map((name) => `“${name}”`).join(", ");
+const missingSystems = (board, names) =>
+  notice(`${board.title} has no system ${quoted(names)}. It may have been removed or renamed.`);
 const card = (title, ...content) => html("section", { class: "card" }, html("h3", {}, title), content);
 const kindBadge = (kind) => html("span", { class: `kind ${kind}` }, DATA.kinds[kind]);
-const score = (system, metric) => system.scores[DATA.metrics.indexOf(metric)];
 const fixed = (value) => value.toFixed(4);
+
+/* The metric that ranks, and the official ones. */
+const mainMetrics = (board) => [board.metric, ...board.choices[""].names];
+/* For searching, without regard to case or accents. */
+const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
 function chooser(label, name, options, selected, onChoice) {
   const choices = options.map(([value, text]) =>
     html("option", { value, selected: value === selected && "" }, text));
   const onchange = (event) => onChoice(event.target.value);
   return html("label", {}, `${label} `, html("select", { name, onchange }, choices));
-}
-
-/* All of the view's state is in the address, after the "#". */
-const state = () => new URLSearchParams(location.hash.slice(1));
-const boardId = () =>
-  Object.hasOwn(DATA.boards, state().get("board")) ? state().get("board") : DATA.first;
-
-function address(changes) {
-  const next = state();
-  for (const [key, value] of Object.entries({ board: boardId(), ...changes })) {
-    next.delete(key);
-    for (const part of [value].flat().filter(Boolean)) next.append(key, part);
-  }
-  return `#${next}`;
-}
-
-/* Changes the state without adding a step to the browser's history. */
-function update(changes) {
-  history.replaceState(null, "", address(changes));
-  show();
-}
-
-const systemLink = (system, attributes = {}) =>
-  html("a", { href: `#${new URLSearchParams({ board: boardId(), system: system.name })}`, ...attributes }, system.name);
-
-/* A test of whether a system passes the search and the filter by kind. */
-function systemFilter() {
-  const [query, kind] = [(state().get("q") ?? "").toLowerCase(), state().get("kind")];
-  return (system) =>
-    (!kind || system.kind === kind) &&
-    `${system.name} ${system.credit ?? ""}`.toLowerCase().includes(query);
-}
-
-const receivers = new Map();
-const loading = new Map();
-window.lexboard = { receive: (id, details) => receivers.get(id)(details) };
-
-function loadDetails(id) {
-  if (!loading.has(id)) {
-    loading.set(id, new Promise((resolve) => {
-      receivers.set(id, resolve);
-      document.head.append(html("script", { src: `${FILES}/${id}.js`, onerror: () => resolve(null) }));
-    }));
-  }
-  return loading.get(id);
 }

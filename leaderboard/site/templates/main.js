@@ -1,7 +1,9 @@
-const byId = (id) => document.getElementById(id);
-const [panel, filters] = [byId("panel"), byId("filters")];
+const [panel, filters, finder] = [byId("panel"), byId("filters"), byId("finder")];
+const SITE_NAME = document.querySelector("h1").textContent;
 
-function currentView(board) {
+function currentView() {
+  const board = currentBoard();
+  if (!board) return "missing";
   if (board.isOverall) return "table";
   if (state().has("system")) return "system";
   return ["plots", "instances"].includes(state().get("view")) ? state().get("view") : "table";
@@ -9,52 +11,88 @@ function currentView(board) {
 
 function markCurrent(link, href, isCurrent) {
   link.href = href;
-  if (isCurrent) link.setAttribute("aria-current", "page");
-  else link.removeAttribute("aria-current");
+  link.ariaCurrent = isCurrent ? "page" : null;
 }
 
-function showFrame(id, board, view) {
-  const title = view === "system" ? `${state().get("system")} on ${board.title}` : board.title;
-  byId("title").textContent = title;
-  document.title = `${title} · Lexboard`;
+function showLinks(board, view) {
   for (const link of document.querySelectorAll("[data-board]")) {
-    const { board: target } = link.dataset;
-    markCurrent(link, address({ board: target, system: null, shown: null }), target === id);
+    const target = DATA.boards[link.dataset.board];
+    const kept = state().getAll("with").filter((name) => target.systems.some((system) => system.name === name));
+    markCurrent(link, address({ board: target.id, system: null, shown: null, with: kept }), target === board);
   }
   for (const link of byId("views").children) {
-    markCurrent(link, address({ view: link.dataset.view, system: null }), link.dataset.view === view);
+    const opensSystem = view === "system" && link.dataset.view === "instances";
+    const href = opensSystem ? instancesAddress(state().get("system")) : address({ view: link.dataset.view, system: null });
+    markCurrent(link, href, link.dataset.view === view);
   }
-  byId("views").hidden = Boolean(board.isOverall);
+  byId("views").hidden = !board || board.isOverall;
+}
+
+/* The text fields stay in the page, and keep an accent that waits for its letter. */
+function showControls(board, view) {
   filters.hidden = view !== "table" && view !== "plots";
+  finder.hidden = view !== "instances";
   byId("family").hidden = view !== "table";
-  for (const control of filters.querySelectorAll("[name]")) control.value = state().get(control.name) ?? "";
-  byId("count").value = `${board.systems.filter(systemFilter()).length} of ${board.systems.length} systems`;
+  if (!board) return;
+  const { metrics, q, kind } = filters.elements;
+  if (metrics.dataset.id !== board.id) {
+    metrics.replaceChildren(...Object.entries(board.choices).map(([value, { label }]) => html("option", { value }, label)));
+    metrics.dataset.id = board.id;
+  }
+  metrics.value = choiceKey(board);
+  for (const control of [q, kind, finder.elements.find]) {
+    const value = state().get(control.name) ?? "";
+    if (control.value !== value) control.value = value;
+  }
+  byId("count").value = `${matchingSystems(board).length} of ${board.systems.length} systems`;
 }
 
 /* Replaces the panel, and keeps the keyboard's place in it. */
 function fillPanel(content) {
-  const { name, selectionStart } = panel.contains(document.activeElement) ? document.activeElement : {};
+  const name = panel.contains(document.activeElement) && document.activeElement.name;
   panel.replaceChildren(html("div", {}, content));
-  const control = name && panel.querySelector(`[name="${name}"]`);
-  control?.focus?.({ preventScroll: true });
-  control?.setSelectionRange?.(selectionStart, selectionStart);
+  if (name) panel.querySelector(`[name="${name}"]`)?.focus({ preventScroll: true });
+}
+
+async function panelContent(board, view) {
+  if (!board) return notice(`This site has no leaderboard ${quoted([boardId()])}. Choose one above.`);
+  if (view === "table") return [];
+  if (view === "plots") return plotsView(board, panel.clientWidth);
+  const details = await loadDetails(board);
+  if (!details) return outdatedNotice();
+  return view === "system" ? systemView(board, details, state().get("system")) : explorerView(board, details);
 }
 
 async function show() {
-  const [id, asked] = [boardId(), location.hash];
-  const board = DATA.boards[id];
-  const view = currentView(board);
-  showFrame(id, board, view);
+  const [board, view, asked] = [currentBoard(), currentView(), location.hash];
+  const title = view === "system" ? `${state().get("system")} on ${board.title}` : board?.title ?? "No such leaderboard";
+  // One system's details never stand under another's title, not even while they load.
+  if (title !== byId("title").textContent) fillPanel([]);
+  byId("title").textContent = title;
+  document.title = `${title} · ${SITE_NAME}`;
+  showLinks(board, view);
+  showControls(board, view);
   for (const section of document.querySelectorAll(".board")) {
-    section.hidden = view !== "table" || section.dataset.id !== id;
+    section.hidden = view !== "table" || section.dataset.id !== board.id;
     if (!section.hidden) showTable(section, board);
   }
-  if (view === "table") return fillPanel([]);
-  if (view === "plots") return fillPanel(plotsView(board, panel.clientWidth));
-  const details = await loadDetails(id);
-  if (location.hash !== asked) return;
-  if (!details) return fillPanel(note(`This view needs the folder "${FILES}" beside the page.`));
-  fillPanel(view === "system" ? systemView(board, details, state().get("system")) : explorerView(board, details));
+  const content = await panelContent(board, view);
+  if (location.hash === asked) fillPanel(content);
+}
+
+/* Coming back to a board, view or system comes back to where it was scrolled to. */
+const scrolled = new Map();
+const currentPlace = () => JSON.stringify([boardId(), currentView(), state().get("system")]);
+let place = currentPlace();
+
+async function follow() {
+  const hasMoved = place !== currentPlace();
+  scrolled.set(place, scrollY);
+  place = currentPlace();
+  await show();
+  if (!hasMoved) return;
+  if (!document.activeElement.closest("nav")) byId("title").focus({ preventScroll: true });
+  scrollTo(0, scrolled.get(place) ?? 0);
 }
 
 /* The sections' ids serve the links only when there is no script. */
@@ -62,14 +100,18 @@ for (const section of document.querySelectorAll(".board")) {
   section.dataset.id = section.id.replace("board=", "");
   section.removeAttribute("id");
 }
-filters.addEventListener("input", ({ target }) => update({ [target.name]: target.value }));
-filters.addEventListener("submit", (event) => event.preventDefault());
-addEventListener("hashchange", async () => {
-  await show();
-  if (!document.activeElement.closest("nav")) {
-    byId("title").focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }
+for (const form of [filters, finder]) {
+  form.addEventListener("input", ({ target: { name, value, type } }) =>
+    update({ [name]: value, shown: null }, type === "search" ? name : null));
+  form.addEventListener("submit", (event) => event.preventDefault());
+}
+for (const link of document.querySelectorAll(".downloads a")) link.addEventListener("click", downloadView);
+history.scrollRestoration = "manual";
+addEventListener("hashchange", follow);
+// A phone's window changes its height on scrolling, which must not clear a tapped dot's name.
+let windowWidth = innerWidth;
+addEventListener("resize", () => {
+  if (innerWidth !== windowWidth) show();
+  windowWidth = innerWidth;
 });
-addEventListener("resize", () => currentView(DATA.boards[boardId()]) === "plots" && show());
 show();

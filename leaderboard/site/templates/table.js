@@ -1,6 +1,7 @@
 /* The tables are in the page already. This sorts and filters them, and swaps their metrics. */
-const systemOfRow = new WeakMap();
+const rowOfSystem = new WeakMap();
 const ASCENDING_FIRST = ["rank", "name", "time"];
+const showsTaskRanks = () => state().get("kind") === "official";
 
 function explanation(metric) {
   const family = metric === "ACC@1" ? metric : metric.replace(/\d+/, "k");
@@ -8,70 +9,75 @@ function explanation(metric) {
   return terms.find((term) => term.textContent === family)?.nextElementSibling.textContent;
 }
 
-function sortOrder() {
-  const key = state().get("sort") ?? "rank";
+/* A column that the table does not show does not sort it. */
+function sortOrder(board) {
+  const keys = [...ASCENDING_FIRST, board.metric, ...board.choices[choiceKey(board)].names];
+  const key = state().get("sort");
+  if (!keys.includes(key)) return { key: "rank", ascending: true };
   return { key, ascending: ASCENDING_FIRST.includes(key) !== state().has("reverse") };
 }
 
-function makeSortable(heading) {
+/* The systems that the table shows, in its order. Those without a value come last. */
+function tableSystems(board) {
+  const { key, ascending } = sortOrder(board);
+  const value = (system) => ({
+    ...system.scores,
+    rank: showsTaskRanks() ? system.officialRank : system.index,
+    name: folded(system.name),
+    time: system.seconds,
+  })[key] ?? null;
+  const order = (a, b) => (a === null) - (b === null) || (ascending ? 1 : -1) * ((a > b) - (a < b));
+  return matchingSystems(board).sort((a, b) => order(value(a), value(b)));
+}
+
+function makeSortable(heading, board) {
   const { key } = heading.dataset;
-  const onclick = () =>
-    update({ sort: key, reverse: sortOrder().key === key && !state().has("reverse") && "1" });
+  const onclick = () => {
+    const { key: current, ascending } = sortOrder(board);
+    update({ sort: key, reverse: current === key && ascending === ASCENDING_FIRST.includes(key) && "1" });
+  };
   heading.replaceChildren(html("button", { onclick, title: explanation(key) }, heading.textContent));
   return heading;
 }
 
 function prepare(table, board) {
-  table.querySelectorAll("[data-key]").forEach(makeSortable);
-  [...table.tBodies[0].rows].forEach((row, index) => {
-    const system = board.systems[index];
-    systemOfRow.set(row, { ...system, index });
-    if (!board.isOverall) row.querySelector(".name").replaceWith(systemLink(system, { class: "name" }));
-  });
-  table.dataset.family = "";
-}
-
-function swapMetrics(table, board, family) {
-  const members = DATA.metrics.filter((name) =>
-    family && name.split("@").includes(family) && score(board.systems[0], name) !== null);
-  const metrics = members.length ? members : board.official.slice(1);
-  const heading = (name) => makeSortable(
-    html("th", { scope: "col", class: "metric", "data-key": name }, name.replace("@Top", "\u200b@Top")));
-  for (const row of table.rows) {
-    const system = systemOfRow.get(row);
-    const old = row.querySelectorAll(".metric");
-    old[0].before(...metrics.map((name) =>
-      system ? html("td", { class: "metric" }, fixed(score(system, name))) : heading(name)));
-    old.forEach((cell) => cell.remove());
+  for (const heading of table.querySelectorAll("[data-key]")) makeSortable(heading, board);
+  for (const system of board.systems) {
+    const row = table.tBodies[0].rows[system.index];
+    rowOfSystem.set(system, row);
+    if (!board.isOverall) row.querySelector(".name").replaceWith(html("a", { class: "name" }, system.name));
   }
-  table.dataset.family = family;
+  table.dataset.choice = "";
 }
 
-function sortRows(table) {
-  const headings = [...table.tHead.rows[0].cells];
-  const { key, ascending } = sortOrder();
-  const column = headings.findIndex((heading) => heading.dataset.key === key);
-  headings.forEach((heading) => heading.removeAttribute("aria-sort"));
-  headings[column]?.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-
-  const keyed = [...table.tBodies[0].rows].map((row) => {
-    const { index, name, seconds } = systemOfRow.get(row);
-    const special = new Map([["rank", index], ["name", name.toLowerCase()], ["time", seconds]]);
-    const value = special.has(key) ? special.get(key) : Number(row.cells[column]?.textContent ?? 0);
-    return { row, index, value, isBlank: value === null || value === undefined };
-  });
-  const direction = ascending ? 1 : -1;
-  keyed.sort((a, b) =>
-    a.isBlank - b.isBlank || direction * ((a.value > b.value) - (a.value < b.value)) || a.index - b.index);
-  table.tBodies[0].append(...keyed.map(({ row }) => row));
+function swapMetrics(table, board, key) {
+  const swap = (row, cell) => {
+    const old = row.querySelectorAll(".metric");
+    old[0].before(...board.choices[key].names.map(cell));
+    old.forEach((each) => each.remove());
+  };
+  swap(table.tHead.rows[0], (name) => makeSortable(
+    html("th", { scope: "col", class: "metric", "data-key": name }, name.replace(/(?<=\d|[a-z]{5})@/, "\u200b@")), board));
+  for (const system of board.systems) {
+    swap(rowOfSystem.get(system), (name) => html("td", { class: "metric" }, fixed(system.scores[name])));
+  }
+  table.dataset.choice = key;
 }
 
 function showTable(section, board) {
   const table = section.querySelector("table");
-  if (!("family" in table.dataset)) prepare(table, board);
-  const family = state().get("metrics") ?? "";
-  if (family !== table.dataset.family) swapMetrics(table, board, family);
-  sortRows(table);
-  const passes = systemFilter();
-  for (const row of table.tBodies[0].rows) row.hidden = !passes(systemOfRow.get(row));
+  if (!("choice" in table.dataset)) prepare(table, board);
+  if (choiceKey(board) !== table.dataset.choice) swapMetrics(table, board, choiceKey(board));
+  section.classList.toggle("by-task", showsTaskRanks());
+
+  const { key, ascending } = sortOrder(board);
+  for (const heading of table.tHead.rows[0].cells) {
+    heading.ariaSort = heading.dataset.key === key ? (ascending ? "ascending" : "descending") : null;
+  }
+  table.tBodies[0].replaceChildren(...tableSystems(board).map((system) => {
+    const row = rowOfSystem.get(system);
+    row.querySelector("a.name")?.setAttribute("href", address({ system: system.name }));
+    return row;
+  }));
+  table.parentElement.classList.toggle("fits", table.offsetWidth <= table.parentElement.offsetWidth);
 }

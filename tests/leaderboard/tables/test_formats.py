@@ -14,7 +14,7 @@ from lexboard.benchmark import load_gold
 from lexboard.benchmark.metrics import METRICS, OFFICIAL
 from lexboard.benchmark.published.official import PublishedResults
 from lexboard.leaderboard import compare
-from lexboard.leaderboard.boards import load_boards
+from lexboard.leaderboard.loading import load_boards
 from lexboard.leaderboard.standings import standings
 from lexboard.leaderboard.tables.cells import Cell, Piece
 from lexboard.leaderboard.tables.exports import downloads, view
