@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
 
-from lexboard.benchmark import DATASETS
 from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC, OFFICIAL, floored
 from lexboard.benchmark.results.entry import Entry
@@ -44,8 +43,7 @@ class Board:
     def group(self) -> str:
         """What the languages of one split have in common, such as `TSAR-2022 test`."""
         gold = self.gold
-        spec = None if gold.is_own else DATASETS.get(gold.dataset)
-        name = f"{spec.title if spec else gold.dataset} {gold.split}".strip()
+        name = f"{gold.title or gold.dataset} {gold.split}".strip()
         name += f" ({self.number})" * (self.number > 1)
         return f"{name}, sample of {len(gold.examples)}" if gold.sampled_from else name
 

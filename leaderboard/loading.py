@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lexboard.benchmark import DATASETS
+from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.published.official import DATASET, PublishedResults
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.folder import StoredRun
@@ -62,8 +63,18 @@ def _stored_entries(runs: Sequence[StoredRun], current: CurrentGold) -> list[Ent
     entries = []
     for run in own:
         if newest[run.record.label, run.record.is_submitted] == run.gold.digest:
-            moved = replace(run, gold=current.gold)
             has_namesake = (run.record.label, not run.record.is_submitted) in newest
             record = with_origin(run.record) if has_namesake else run.record
-            entries.append(Entry.scored(record, current.gold, moved.words, moved.pools))
+            entries.append(_scored(replace(run, record=record), current.gold))
     return entries
+
+
+def _scored(run: StoredRun, gold: Gold) -> Entry:
+    """Against a gold that may have been corrected since the run."""
+    ids, record = [example.id for example in run.gold.examples], run.record
+    words, pools = (dict(zip(ids, rows, strict=True)) for rows in (run.words, run.pools))
+    if added := sum(example.id not in words for example in gold.examples):
+        missed = f"the instances that were added later ({added}), which count as misses"
+        record = replace(record, left_out=[*record.left_out, missed])
+    ordered = ([rows.get(example.id, []) for example in gold.examples] for rows in (words, pools))
+    return Entry.scored(record, gold, *ordered)

@@ -13,7 +13,7 @@ from lexboard.benchmark import (
     run_systems,
     score_file,
 )
-from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets import Gold, Source
 from lexboard.benchmark.metrics import HEADLINE, OFFICIAL, floored
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.benchmark.results.submitted import Details, remove_runs, store_submission
@@ -107,15 +107,21 @@ class Receipt(ShownAsTable):
 
 
 def submit(
-    file: Path | str,
+    file: Source,
     details: Details | str,
     gold: Gold | None = None,
     out: Path | str = DEFAULT_FOLDER,
     replace: bool = False,
+    columns: str | None = None,
 ) -> Receipt:
-    """Put predictions on the leaderboard and in MLflow, with their details or just a name."""
+    """Put predictions on the leaderboard and in MLflow, with their details or just a name.
+
+    `file` and `columns` are as for `score_file`, so the predictions may also be in memory.
+    """
     details = details if isinstance(details, Details) else Details(details)
-    scored, site = score_file(file, gold), Site(out)
+    scored, site = score_file(file, gold, columns), Site(out)
+    if scored.gold.match != "exact":
+        raise InputError("The leaderboard has exact scores only. Leave out `matched_by`.")
     site.check()
     if details.name.strip().casefold() in map(str.casefold, site.published.names(scored.gold)):
         raise InputError(f"'{details.name}' names a published system. Choose another name.")

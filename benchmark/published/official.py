@@ -5,8 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lexboard.benchmark.datasets.catalogue import DATASETS, load_gold
-from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets import DATASETS, Gold, load_gold
 from lexboard.benchmark.datasets.matching import match_rows
 from lexboard.benchmark.datasets.reading import read_rows
 from lexboard.benchmark.metrics import METRICS

@@ -1,7 +1,7 @@
 """Which gold a results folder used when, and which other folders it is merged with."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -18,12 +18,16 @@ from lexboard.benchmark.results.validation import from_json
 from lexboard.systems import InputError
 from lexboard.systems.engine.files import write_text
 
-#: A set's name and its instances' ids: what stays the same when its answers are corrected.
-SetKey = tuple[str, frozenset[str]]
+#: The share of a set's instances that a correction may add, drop or reword.
+_CORRECTED_SHARE = 0.02
 
 
-def set_key(gold: Gold) -> SetKey:
-    return gold.name, frozenset(example.id for example in gold.examples)
+def is_same_set(one: Gold, other: Gold) -> bool:
+    """Whether one is a correction of the other: they have one name, and nearly all instances."""
+    if one.name != other.name or one.digest == other.digest:
+        return one.name == other.name
+    ours, theirs = ({example.id for example in gold.examples} for gold in (one, other))
+    return len(ours ^ theirs) <= _CORRECTED_SHARE * len(ours | theirs)
 
 
 @dataclass(frozen=True)
@@ -49,15 +53,15 @@ class CurrentGold:
 
 def current_golds(uses: Iterable[Use]) -> list[CurrentGold]:
     """One per set of instances, in the order of their first use."""
-    keys: dict[str, SetKey] = {}
-    by_set: defaultdict[SetKey, list[Use]] = defaultdict(list)
-    for use in sorted(uses, key=lambda use: use.time):
-        if use.gold.has_answers:
-            if use.gold.digest not in keys:
-                keys[use.gold.digest] = set_key(use.gold)
-            by_set[keys[use.gold.digest]].append(use)
+    sets: list[list[Use]] = []
+    for use in sorted((use for use in uses if use.gold.has_answers), key=lambda use: use.time):
+        if same := next((own for own in sets if is_same_set(own[-1].gold, use.gold)), None):
+            same.append(use)
+        else:
+            sets.append([use])
     current, namesakes = [], Counter[str]()
-    for (name, _), own in by_set.items():
+    for own in sets:
+        name = own[-1].gold.name
         namesakes[name] += 1
         days = [new.time[:10] for old, new in pairwise(own) if new.gold.digest != old.gold.digest]
         digests = frozenset(use.gold.digest for use in own)

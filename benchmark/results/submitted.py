@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.metrics import Words
 from lexboard.benchmark.results.folder import ResultsFolder, StoredRun
-from lexboard.benchmark.results.history import History, set_key
+from lexboard.benchmark.results.history import History, is_same_set
 from lexboard.benchmark.results.outcomes import Failure, Success
 from lexboard.benchmark.results.record import Record
 from lexboard.benchmark.scoring import FileScore
@@ -63,10 +63,7 @@ def with_origin(record: Record) -> Record:
 
 def _runs_on(gold: Gold, results: ResultsFolder) -> list[StoredRun]:
     """The runs on these instances, whatever their answers were at the time."""
-    runs = [run for run in results.runs() if run.gold.name == gold.name]
-    golds = {run.gold.digest: run.gold for run in runs}
-    same = {key for key, other in golds.items() if set_key(other) == set_key(gold)}
-    return [run for run in runs if run.gold.digest in same]
+    return [run for run in results.runs() if is_same_set(run.gold, gold)]
 
 
 def _is_named(record: Record, name: str) -> bool:

@@ -7,7 +7,7 @@ from lexboard.benchmark import ResultsFolder
 from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.published.official import DATASET, PublishedResults, is_whole_test_set
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
-from lexboard.benchmark.results.history import History, set_key
+from lexboard.benchmark.results.history import History, is_same_set
 from lexboard.leaderboard.boards import Board
 from lexboard.leaderboard.loading import load_boards
 from lexboard.leaderboard.site.files import check_page
@@ -48,7 +48,7 @@ class Site:
         runs = self.results.current_runs_with(self._merged())
         golds = {run.gold.digest: run.gold for run in runs}.values()
         versions = (gold.sample(len(g.examples)) if g.sampled_from else gold for g in golds)
-        if not any(set_key(new) == set_key(old) for new, old in zip(versions, golds, strict=True)):
+        if not any(map(is_same_set, versions, golds)):
             raise InputError(
                 f"No run in {self.results.path} is on {gold.name} with these instances. "
                 "A corrected gold file keeps its name, its sentences and its targets."

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets import Example, Gold
 from lexboard.benchmark.metrics import floored
 from lexboard.benchmark.results.entry import Predictions
 from lexboard.benchmark.results.record import Record
@@ -14,11 +14,10 @@ from lexboard.leaderboard.site.sheets import Sheet
 from lexboard.leaderboard.standings import Standing
 from lexboard.leaderboard.tables.exports import view
 from lexboard.leaderboard.tables.formats import duration
-from lexboard.systems import InputError, Instance
 
 Json = dict[str, Any]
 
-#: A dataset's own columns may be private, and parts of speech would need a model.
+#: Parts of speech would need a model.
 _SLICED_BY = ("frequency", "length", "agreement")
 
 
@@ -103,21 +102,24 @@ def details(sheet: Sheet, with_instances: bool) -> Json:
     }
     if not (board := sheet.board):
         return {"downloads": downloads}
+    gold = board.gold
     names = [standing.entry.name for standing in sheet.standings]
-    sliced = {
-        features(board.gold)[by].title: slices(board.gold, by)
-        for by in _SLICED_BY
-        if not board.is_hidden
-    }
+    sliced = {} if board.is_hidden else _sliced(gold)
     analyses: list[Json] = [{"p": list(map(s.p_values.get, names))} for s in sheet.standings]
     for analysis, standing in zip(analyses, sheet.standings, strict=True):
         if (predictions := standing.entry.predictions) and not board.is_hidden:
-            analysis["outcomes"] = _outcomes(predictions, board.gold)
+            analysis["outcomes"] = _outcomes(predictions, gold)
             analysis["slices"] = _slices(predictions, sheet.metric, sliced)
             if with_instances:
                 analysis["words"] = ["\t".join(row) for row in predictions.words]
-    instances = _instances(board.gold) if with_instances else None
+    instances = list(map(_instance, gold.examples, gold.votes)) if with_instances else None
     return {"downloads": downloads, "analyses": analyses, "instances": instances}
+
+
+def _sliced(gold: Gold) -> dict[str, list[Slice]]:
+    """A dataset's own columns may be private, also where they have a feature's name."""
+    own = {name for example in gold.examples for name in example.extras}
+    return {features(gold)[by].title: slices(gold, by) for by in _SLICED_BY if by not in own}
 
 
 def _outcomes(predictions: Predictions, gold: Gold) -> list[tuple[str, int]]:
@@ -136,13 +138,11 @@ def _slices(predictions: Predictions, metric: str, sliced: dict[str, list[Slice]
     }
 
 
-def _instances(gold: Gold) -> list[Json]:
-    rows = []
-    for example, answers in zip(gold.examples, gold.votes, strict=True):
-        try:
-            found = Instance.locate(example.sentence, example.target, gold.lang)
-            parts = [found.sentence[: found.start], found.target, found.sentence[found.end :]]
-        except InputError:
-            parts = [f"{example.sentence} (", example.target, ")"]
-        rows.append({"parts": parts, "gold": answers.most_common()})
-    return rows
+def _instance(example: Example, answers: Counter[str]) -> Json:
+    sentence = example.sentence
+    if example.span:
+        start, end = example.span
+        parts = [sentence[:start], sentence[start:end], sentence[end:]]
+    else:
+        parts = [f"{sentence} (", example.target, ")"]
+    return {"parts": parts, "gold": answers.most_common()}

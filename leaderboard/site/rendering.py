@@ -39,7 +39,9 @@ class Presentation:
     notices: Sequence[str] = ()
 
     def shows_instances(self, board: Board) -> bool:
-        return self.instances == "all" or (self.instances == "public" and not board.gold.is_own)
+        if self.instances == "all":
+            return board.gold.may_publish
+        return self.instances == "public" and not board.gold.is_private
 
 
 def write_site(

@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Option
 
 from lexboard import benchmark, leaderboard
+from lexboard.benchmark.datasets import load_golds
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.cli import options
 from lexboard.cli.output import exit_on, say
@@ -25,7 +26,8 @@ def render(
     gold: Annotated[
         Path | None, Option(metavar="FILE", help="Score again against this corrected gold file.")
     ] = None,
-    lang: options.Lang = None,
+    lang: options.Langs = None,
+    columns: options.Columns = None,
     own_instances: Annotated[
         bool, Option("--own-instances", help="Also publish the sentences of your own gold files.")
     ] = False,
@@ -34,8 +36,8 @@ def render(
     if alone and others:
         raise InputError("Pass --from or --alone, not both.")
     site = leaderboard.Site(out, own_instances=own_instances, others=() if alone else others)
-    if gold:
-        site.correct(benchmark.load_gold(gold, lang))
+    for corrected in load_golds(gold, lang or (), columns=columns) if gold else ():
+        site.correct(corrected)
     print(site.render())
     for warning in site.warnings:
         say(warning, style="yellow")

@@ -13,8 +13,15 @@ from lexboard.cli import options
 from lexboard.cli.output import exit_on, print_json, say
 from lexboard.leaderboard.pipeline import Receipt
 from lexboard.leaderboard.tables.formats import Table, interval, p_value
+from lexboard.systems import list_systems
 
 File = Annotated[Path, Argument(help="Rows of sentence, target and substitutes, best first.")]
+
+
+def _register(plugins: list[Path] | None) -> None:
+    """Plug-ins may register datasets."""
+    if plugins:
+        list_systems(plugins)
 
 
 def score(
@@ -23,11 +30,17 @@ def score(
     dataset: options.Dataset = "tsar2022",
     lang: options.Lang = None,
     split: options.Split = "test",
+    columns: options.Columns = None,
+    plugins: options.Plugins = None,
+    prediction_columns: options.PredictionColumns = None,
+    match: options.Match = "exact",
     extended: Annotated[bool, Option("--extended", help="Print every metric.")] = False,
     json: options.Json = False,
 ) -> None:
     """Score a prediction file, and store nothing."""
-    result = score_file(file, load_gold(gold or dataset, lang, split))
+    _register(plugins)
+    answers = load_gold(gold or dataset, lang, split, columns).matched_by(match)
+    result = score_file(file, answers, prediction_columns)
     for note in result.notes():
         say(note, style="yellow")
     if json:
@@ -37,7 +50,8 @@ def score(
             [name, floored(result.metrics[name])]
             for name in result.gold.usable(METRICS if extended else OFFICIAL)
         ]
-        print(Table(["Metric", "Score"], rows, f"{len(result.gold.examples)} instances").text())
+        title = ", ".join(filter(None, [f"{len(answers.examples)} instances", answers.match_label]))
+        print(Table(["Metric", "Score"], rows, title).text())
 
 
 def submit(
@@ -53,12 +67,16 @@ def submit(
     dataset: options.Dataset = "tsar2022",
     lang: options.Lang = None,
     split: options.Split = "test",
+    columns: options.Columns = None,
+    plugins: options.Plugins = None,
+    prediction_columns: options.PredictionColumns = None,
     out: options.Out = DEFAULT_FOLDER,
 ) -> None:
     """Put a prediction file on the leaderboard and in MLflow."""
     details = leaderboard.Details(name, team, description, link)
-    answers = load_gold(gold or dataset, lang, split)
-    receipt = leaderboard.submit(file, details, answers, out, replace)
+    _register(plugins)
+    answers = load_gold(gold or dataset, lang, split, columns)
+    receipt = leaderboard.submit(file, details, answers, out, replace, prediction_columns)
     for note in (*receipt.scored.notes(), *receipt.warnings):
         say(note, style="yellow")
     _print_place(receipt)
@@ -86,12 +104,16 @@ def remove(
     dataset: options.Dataset = "tsar2022",
     lang: options.Lang = None,
     split: options.Split = "test",
+    columns: options.Columns = None,
+    plugins: options.Plugins = None,
     limit: Annotated[
         int | None, Option(min=1, metavar="N", help="It was run on a sample of N instances.")
     ] = None,
     out: options.Out = DEFAULT_FOLDER,
 ) -> None:
     """Delete a stored run or a submission, and take it off the leaderboard."""
-    failure = leaderboard.remove(name, load_gold(gold or dataset, lang, split).sample(limit), out)
+    _register(plugins)
+    answers = load_gold(gold or dataset, lang, split, columns).sample(limit)
+    failure = leaderboard.remove(name, answers, out)
     say(f"Removed '{name}'.")
     exit_on(failure)

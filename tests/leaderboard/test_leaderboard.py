@@ -75,7 +75,7 @@ def test_a_submission_is_replaced_only_on_request_and_can_be_removed(right_on, o
     assert (record.credit, record.description, record.link) == ("Us", "", "https://example.org")
     assert "Mine on sample-en-test: rank 1 of 1" in repr(receipt)
     assert logged(out) == [("Mine en", 6)]
-    submit(right_on(1), Details("Other"), GOLD, out)
+    submit([[GOLD.examples[0].answers[0]]] + [["x"]] * 11, "Other", GOLD, out)
     remove("Mine", GOLD, out)
     assert logged(out) == [("Other en", 1)]
     assert "Mine" not in (out / "site/index.html").read_text()

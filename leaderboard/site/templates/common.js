@@ -33,8 +33,7 @@ const fixed = (value) => value.toFixed(4);
 
 /* The metric that ranks, and the official ones. */
 const mainMetrics = (board) => [board.metric, ...board.choices[""].names];
-/* For searching, without regard to case or accents. */
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const folded = (text) => text.normalize("NFC").toLowerCase();
 
 function chooser(label, name, options, selected, onChoice) {
   const choices = options.map(([value, text]) =>

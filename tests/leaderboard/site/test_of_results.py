@@ -7,7 +7,7 @@ from lexboard.benchmark import load_gold
 from lexboard.leaderboard import Site
 from lexboard.systems import InputError
 
-GOLD = replace(load_gold("sample"), dataset="mine", split="", is_own=True)
+GOLD = replace(load_gold("sample"), dataset="mine", title="mine", split="", is_own=True)
 CORRECTED = replace(
     GOLD, examples=(replace(GOLD.examples[0], answers=("other",)), *GOLD.examples[1:])
 )
@@ -44,6 +44,15 @@ def test_a_correction_needs_no_run_reaches_samples_and_can_be_taken_back(store, 
     assert [rows for _, rows in shown(tmp_path)] == [{"whole": 12}, {"part": 11}]
     with pytest.raises(InputError, match="with these instances"):
         Site(tmp_path).correct(replace(GOLD, examples=GOLD.examples[:3]))
+
+
+def test_a_correction_may_add_and_drop_a_few_instances(store, tmp_path):
+    first = GOLD.examples[0]
+    many = [replace(first, sentence=f"{first.sentence} {n}") for n in range(101)]
+    store(tmp_path, replace(GOLD, examples=tuple(many[:-1])), "old", range(100))
+    store(tmp_path, replace(GOLD, examples=tuple(many[1:])), "new", range(100))
+    assert shown(tmp_path) == [("mine, English", {"new": 100, "old": 99})]
+    assert "were added later (1)" in (tmp_path / "site/index.html").read_text()
 
 
 def test_two_datasets_with_one_name_are_told_apart_and_the_first_stays_in_front(store, tmp_path):

@@ -92,5 +92,13 @@ def test_a_users_dataset_has_an_overall_ranked_by_the_chosen_metric(tmp_path):
 
 
 def test_a_dataset_that_is_no_longer_registered_is_rendered(store, tmp_path):
-    store(tmp_path, replace(GOLD, dataset="plugged/in"), "one")
-    assert "plugged/in test, English" in render(tmp_path).read_text()
+    store(tmp_path, replace(GOLD, dataset="plugged/in", title="Plugged"), "one")
+    assert "Plugged test, English" in render(tmp_path).read_text()
+
+
+@pytest.mark.parametrize(("visibility", "when_asked"), [("private", True), ("secret", False)])
+def test_a_private_set_shows_its_instances_only_if_it_may(visibility, when_asked, store, tmp_path):
+    store(tmp_path, replace(GOLD, visibility=visibility), "one", [0])
+    for is_asked in (True, False):
+        site = render(tmp_path, own_instances=is_asked).parent
+        assert ("alleviate" in "".join(contents(site).values())) == (is_asked and when_asked)

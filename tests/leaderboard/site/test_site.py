@@ -160,7 +160,7 @@ def test_a_download_holds_the_view_and_its_marks(visit):
 
 
 def test_overall_finds_authors_and_has_downloads(visit):
-    page = visit("board=sample-all-test&q=perez")
+    page = visit("board=sample-all-test&q=pérez")
     expect(names(page)).to_have_text(["quick"])
     (row,) = json.loads(saved(page, "JSON"))
     assert (row["English"], row["Spanish"], row["Portuguese"]) == (0.3333, 0.0833, 0)
@@ -232,9 +232,8 @@ def test_an_accent_waits_for_its_letter_in_find(visit):
     page = visit("board=sample-es-test&view=instances")
     page.get_by_label("Find").press_sequentially("ci")
     keyboard = page.context.new_cdp_session(page)
-    keyboard.send(
-        "Input.imeSetComposition", {"text": "\xb4", "selectionStart": 1, "selectionEnd": 1}
-    )
+    accent = {"text": "\N{ACUTE ACCENT}", "selectionStart": 1, "selectionEnd": 1}
+    keyboard.send("Input.imeSetComposition", accent)
     expect(page.locator(".instance")).to_have_count(0)
     keyboard.send("Input.insertText", {"text": "ó"})
     expect(page.get_by_label("Find")).to_have_value("ció")
