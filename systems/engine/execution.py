@@ -1,8 +1,11 @@
 """How and where models run."""
 
 import platform
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from lexboard.systems.errors import InputError, unknown
 
@@ -36,7 +39,9 @@ class Execution:
         """The device in use: the one that was named, or else CUDA, MPS or the CPU."""
         import torch
 
-        present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+        # A card is counted even if its driver is too old to use it.
+        cards = torch.cuda.device_count() if torch.cuda.is_available() else 0
+        present = [f"cuda:{index}" for index in range(cards)]
         present += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
         device = {"auto": present[0], "cuda": "cuda:0"}.get(self.device, self.device)
         if device not in present:
@@ -52,43 +57,62 @@ class Execution:
 
     def wait(self) -> None:
         """Return when the device has done all that it was given, so that a timing includes it."""
-        if self.device_type != "cpu":
+        is_in_use = "torch_device" in vars(self)
+        if is_in_use and self.device_type != "cpu":
             import torch
 
             torch.accelerator.synchronize(self.torch_device)
 
-    @property
-    def dtype(self) -> str:
-        """The type of the matrix products."""
-        usual = self.usual_dtype
-        if self.precision == "int8" and self.torch_device != "cpu":
-            raise InputError("int8 runs on a CPU only. Use --precision bfloat16, or --device cpu.")
-        return usual if self.precision == "auto" else self.precision
-
     @cached_property
-    def usual_dtype(self) -> str:
-        """The type if none is named: reduced with `fast`, where the hardware gains from that."""
-        import torch
-
-        if not self.fast or self.backend == "minicons" or self.torch_device == "mps":
+    def dtype(self) -> str:
+        """The type of the matrix products: reduced with `fast`, where the hardware gains."""
+        if self.precision != "auto":
+            return self.large_dtype
+        if not self.fast or self.backend == "minicons" or self.device_type == "mps":
             return "float32"
-        if self.torch_device == "cpu":
-            # Without these instructions torch multiplies integers in a plain loop.
-            return "int8" if torch.cpu.get_capabilities().get("avx512_vnni") else "float32"
-        is_recent = torch.cuda.get_device_capability(self.torch_device) >= (8, 0)
-        return "bfloat16" if is_recent else "float32"
+        if self.device_type == "cuda":
+            import torch
+
+            if torch.cuda.get_device_capability(self.torch_device) < (8, 0):
+                return "float32"
+        return self.large_dtype
+
+    @property
+    def large_dtype(self) -> str:
+        """The same for a model with billions of weights, which is reduced without `fast` too."""
+        is_on_cpu = self.device_type == "cpu"
+        if self.precision == "int8" and not is_on_cpu:
+            raise InputError("int8 runs on a CPU only. Use --precision bfloat16, or --device cpu.")
+        reduced = "int8" if is_on_cpu else "bfloat16"
+        return reduced if self.precision == "auto" else self.precision
+
+    @property
+    def usual_dtype(self) -> str:
+        """The type if none is named."""
+        return replace(self, precision="auto").dtype
+
+    def precision_of(self, are_large: Iterable[bool]) -> str:
+        """The types that some models use, such as `float32+int8`, given which are large."""
+        return "+".join(sorted({self.large_dtype if large else self.dtype for large in are_large}))
 
     @property
     def numerics(self) -> str:
         """All of these options that can change a model's output."""
-        return f"{self.backend} {self.dtype} {self.device_type}"
+        return f"{self.backend} {self.dtype} {self.large_dtype} {self.device_type}"
+
+    @cached_property
+    def processor(self) -> str:
+        """The processor's name, found without importing torch."""
+        facts = Path("/proc/cpuinfo")
+        named = re.search(r"model name\s*: (.+)", facts.read_text()) if facts.exists() else None
+        return named[1] if named else platform.processor() or platform.machine()
 
     @cached_property
     def hardware(self) -> str:
         """The processor and any accelerator in use, such as `AMD EPYC, 2 threads`."""
         import torch
 
-        name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
+        name = torch.cpu.get_capabilities().get("cpu_name") or self.processor
         threads = torch.get_num_threads()
         processor = f"{name}, {threads} thread{'s' * (threads != 1)}"
         if self.device_type == "cuda":

@@ -7,20 +7,16 @@ import torch
 from lexboard.systems.engine.execution import Execution
 from lexboard.systems.errors import LexboardError
 from lexboard.systems.models.choice import Model
-from lexboard.systems.models.interface import LanguageModel
-from lexboard.systems.models.kernels import accelerate
+from lexboard.systems.models.large import LargeModel
 
 
-class ChatModel(LanguageModel):
-    head = "AutoModelForCausalLM"
-
+class ChatModel(LargeModel):
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
         if not self.tokenizer.chat_template:
             raise LexboardError(
                 f"The model {model} has no chat template. Choose an instruction model."
             )
-        accelerate(self.network, self.tokenizer, execution.dtype)
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
         ends = self.network.generation_config.eos_token_id or self.tokenizer.eos_token_id
         self._ends = ends if isinstance(ends, list) else [ends]

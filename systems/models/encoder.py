@@ -8,7 +8,6 @@ from lexboard.systems.engine.execution import Execution
 from lexboard.systems.instances import Instance
 from lexboard.systems.models.choice import Model
 from lexboard.systems.models.interface import LanguageModel
-from lexboard.systems.models.kernels import accelerate
 from lexboard.systems.models.tokens import Tokens, padded
 
 _REMEMBERED_WORDS = 20_000
@@ -19,7 +18,6 @@ class SentenceEncoder(LanguageModel):
 
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
-        accelerate(self.network, self.tokenizer, execution.dtype)
         self._known: dict[str, torch.Tensor] = {}
 
     def embed(self, texts: Sequence[str]) -> list[torch.Tensor]:

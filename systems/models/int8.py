@@ -1,28 +1,27 @@
-"""Linear layers that multiply 8-bit integers."""
+"""Linear layers that multiply 8-bit integers, with the same rounding on every processor."""
 
-from contextlib import ExitStack
-from functools import partial
-from typing import Any
+from functools import cache, reduce
 
 import torch
 from torch import nn
 
-#: Ordinary text, from which each layer learns where its inputs lie.
-_SAMPLE = (
-    "The council said on Tuesday that the old bridge, which was badly damaged by floods in 2019, "
-    "would not reopen until engineers had examined it. Los vecinos pidieron una solución rápida, "
-    "porque muchos niños cruzan el río cada mañana. Segundo o prefeito, as obras devem começar "
-    "ainda neste mês."
-)
+from lexboard.systems.models.products import ZERO_POINT, float_product, integer_product
+
 _LARGEST = 127
+#: How many neighbouring channels are mixed.
+_BLOCK = 64
+#: Weights are converted this many at a time, which fit in the processor's cache.
+_CHUNK = 2**17
 
 
 class Int8Linear(nn.Module):
     """Each row of inputs and each output's weights has its own scale.
 
-    A few channels of a transformer's states lie far from zero, and would use up the whole range.
-    So channels are centred, and the wide ones hand part of their width to the weights, after
-    SmoothQuant (Xiao et al. 2023). A row's result does not depend on the rest of its batch.
+    A few channels of a transformer's states are far larger than the rest, and would use up the
+    whole range. Three changes to the inputs prevent that, and the weights are changed to match:
+    channels are centred; those that are always wide hand part of their width to the weights
+    (SmoothQuant, Xiao et al. 2023); and a rotation spreads any peak that is left over its
+    neighbours (QuaRot, Ashkboos et al. 2024). A row's result does not depend on its batch.
     """
 
     def __init__(
@@ -30,39 +29,49 @@ class Int8Linear(nn.Module):
     ) -> None:
         super().__init__()
         centre = sample.median(0).values
-        spread = _scaled(sample - centre)[0].square().mean(0).sqrt()
+        spread = nn.functional.normalize(sample - centre).square().mean(0).sqrt()
         width = (spread / spread.mean().clamp(min=1e-9)).clamp(min=1).sqrt()
         self._gain, self._shift = 1 / width, -centre / width
-        self.bias = nn.functional.linear(centre, weight, bias)
-        scaled, steps = _scaled(weight * width)
-        self.weight, self._steps = scaled.round_().to(torch.int8).T.contiguous(), steps[:, 0]
+        self._padding = -len(centre) % _BLOCK
+        self._offset = torch.zeros(len(weight)) if bias is None else bias.float().clone()
+        integers = torch.empty(len(weight), len(centre) + self._padding, dtype=torch.int8)
+        steps = torch.empty(len(weight))
+        count = max(_CHUNK // len(centre), 1)
+        for rows in (slice(at, at + count) for at in range(0, len(weight), count)):
+            exact = weight[rows].float()
+            self._offset[rows] += exact @ centre
+            integers[rows], steps[rows] = _rounded_weights(self._rotated(exact * width))
+        self._product = integer_product(integers, steps)
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        scaled, steps = _scaled(torch.addcmul(self._shift, inputs.flatten(0, -2), self._gain))
-        sums = torch._int_mm(scaled.round_().to(torch.int8), self.weight)
-        outputs = sums.view(torch.float32).copy_(sums).mul_(steps)
-        torch.addcmul(self.bias, outputs, self._steps, out=outputs)
-        return outputs.view(*inputs.shape[:-1], -1)
+        rows = self._rotated(torch.addcmul(self._shift, inputs.flatten(0, -2), self._gain))
+        reach = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
+        steps = reach.clamp_(min=1e-12) / _LARGEST
+        # The cast drops the fraction, so the added half makes it round.
+        outputs = self._product(rows.mul_(1 / steps).add_(ZERO_POINT + 0.5).to(torch.uint8))
+        torch.addcmul(self._offset, outputs, steps, out=outputs)
+        return outputs.view(*inputs.shape[:-1], len(self._offset))
+
+    def _rotated(self, rows: torch.Tensor) -> torch.Tensor:
+        if self._padding:
+            rows = nn.functional.pad(rows, (0, self._padding))
+        return float_product(rows.reshape(-1, _BLOCK), _rotation(), None).view(rows.shape)
 
 
-def _scaled(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """Rows stretched, in place, over the range of int8, and what a step of one stands for."""
-    reach = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
-    steps = reach.clamp_(min=1e-12) / _LARGEST
-    return rows.mul_(1 / steps), steps
+@cache
+def _rotation() -> torch.Tensor:
+    """Hadamard's matrix, with random signs so that a block of like values gives no peak."""
+    pair = torch.tensor([[1.0, 1.0], [1.0, -1.0]])
+    signs = torch.randn(_BLOCK, generator=torch.Generator().manual_seed(0)).sign()
+    return reduce(torch.kron, [pair] * (_BLOCK.bit_length() - 1)) * signs / _BLOCK**0.5
 
 
-def sample_inputs(network: Any, tokenizer: Any, layers: list[str]) -> dict[str, torch.Tensor]:
-    """The rows that each of the named layers gets for the sample text, if it gets any."""
-    seen = {}
+def _rounded_weights(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """Rows as whole numbers, and what a step of one stands for in each.
 
-    def keep(name: str, _layer: nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
-        if inputs[0].numel():
-            seen[name] = inputs[0].flatten(0, -2)
-
-    with ExitStack() as hooks:
-        for name in layers:
-            layer = network.get_submodule(name)
-            hooks.enter_context(layer.register_forward_pre_hook(partial(keep, name)))
-        network(torch.tensor([tokenizer.encode(_SAMPLE, truncation=True)]))
-    return seen
+    Without VNNI, a processor adds two neighbouring products in 16 bits. So two neighbouring
+    weights share one range: their sizes add up to at most 128, and 128 * 255 fits.
+    """
+    sizes = rows.abs()
+    steps = (sizes[:, ::2] + sizes[:, 1::2]).amax(-1).clamp_(min=1e-12) / _LARGEST
+    return rows.mul_(1 / steps[:, None]).round_(), steps

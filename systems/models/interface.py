@@ -15,6 +15,7 @@ from lexboard.systems.errors import InputError, LexboardError
 from lexboard.systems.instances import Instance, Pool
 from lexboard.systems.models.batching import Batcher, Result
 from lexboard.systems.models.choice import Model
+from lexboard.systems.models.kernels import accelerate
 from lexboard.systems.models.loading import load_pretrained
 from lexboard.systems.models.tokens import Tokens
 
@@ -30,11 +31,16 @@ class LanguageModel:
     """A network and its tokenizer."""
 
     head: ClassVar[str]
+    is_large: ClassVar[bool] = False
 
     def __init__(self, model: Model, execution: Execution) -> None:
         self.model = model
         self.device = execution.torch_device
-        self.tokenizer, self.network = load_pretrained(model, self.head, self.device)
+        self.dtype = execution.large_dtype if self.is_large else execution.dtype
+        self.tokenizer, self.network = load_pretrained(model, self.head, self.dtype)
+        self._prepare()
+        #: BERT, BETO and RoBERTa have about 50,000 tokens at most; mBERT and XLM-R over 100,000.
+        self.is_multilingual = len(self.tokenizer) > 100_000
         self.pad: int = self.tokenizer.pad_token_id or 0
         self._has_segments = getattr(self.network.config, "type_vocab_size", 0) > 1
         config = self.network.config.get_text_config()
@@ -43,6 +49,10 @@ class LanguageModel:
         self.room: int = max(limit - _HEADROOM, limit // 2)
         self.width: int = config.hidden_size
         self.batcher = Batcher.suiting(self.device, self.width)
+
+    def _prepare(self) -> None:
+        """Bring the network into its precision and onto its device."""
+        accelerate(self.network, self.tokenizer, self.dtype, self.device)
 
     def encode(self, instances: Sequence[Instance], after: Sequence[str] = ()) -> list[Tokens]:
         """Each sentence's tokens, read at the target's pieces; with `after`, as a pair's second."""

@@ -1,5 +1,7 @@
 """Loading a tokenizer and weights with transformers."""
 
+import ctypes
+import mmap
 from json import JSONDecodeError
 from typing import Any
 
@@ -19,16 +21,19 @@ def hub_options(model: Model) -> dict[str, Any]:
     }
 
 
-def load_pretrained(model: Model, head: str, device: str) -> tuple[Any, Any]:
-    """A model's tokenizer, and its network in float32 as the `Auto` class named by `head`."""
+def load_pretrained(model: Model, head: str, dtype: str) -> tuple[Any, Any]:
+    """A model's tokenizer, and its network on the CPU as the `Auto` class named by `head`.
+
+    For a reduced precision the weights keep the type of their file, and are only mapped from it.
+    """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
         try:
-            tokenizer, network, report = _read(model, head, is_offline=True)
+            tokenizer, network, report = _read(model, head, dtype, is_offline=True)
         except (OSError, ValueError):
             # The hub is asked only for files that are not here.
-            tokenizer, network, report = _read(model, head, is_offline=False)
+            tokenizer, network, report = _read(model, head, dtype, is_offline=False)
     except (OSError, ValueError, SafetensorError) as error:
         reason = str(error).partition("\n")[0]
         is_damaged = isinstance(error, SafetensorError | JSONDecodeError) and not model.is_local
@@ -39,10 +44,10 @@ def load_pretrained(model: Model, head: str, device: str) -> tuple[Any, Any]:
             f"The model {model} has no trained weights for {untrained[0]}, so as {head} it would "
             "give random scores. Choose a model that was trained with this head."
         )
-    return tokenizer, network.requires_grad_(False).eval().to(device)
+    return tokenizer, network.requires_grad_(False).eval()
 
 
-def _read(model: Model, head: str, is_offline: bool) -> tuple[Any, Any, Any]:
+def _read(model: Model, head: str, dtype: str, is_offline: bool) -> tuple[Any, Any, Any]:
     options = hub_options(model) | {"local_files_only": is_offline}
     # Text such as "[MASK]" in a sentence is text.
     tokenizer = transformers.AutoTokenizer.from_pretrained(
@@ -52,6 +57,21 @@ def _read(model: Model, head: str, is_offline: bool) -> tuple[Any, Any, Any]:
     if len(tokenizer) < 2 * len(tokenizer.all_special_ids) + 2:
         raise ValueError("its tokenizer's files are missing.")
     network, report = getattr(transformers, head).from_pretrained(
-        model.name, dtype=torch.float32, output_loading_info=True, **options
+        model.name,
+        dtype=dtype if dtype == "float32" else "auto",
+        output_loading_info=True,
+        **options,
     )
     return tokenizer, network, report
+
+
+def release(weight: torch.Tensor) -> None:
+    """Give back the memory of a weight that will never be read again.
+
+    Deleting it is not enough: a mapped file stays in memory until its last tensor has gone.
+    """
+    if hasattr(mmap, "MADV_DONTNEED"):
+        start = weight.data_ptr() + -weight.data_ptr() % mmap.PAGESIZE
+        pages = max(weight.data_ptr() + weight.nbytes - start, 0) // mmap.PAGESIZE
+        size = ctypes.c_size_t(pages * mmap.PAGESIZE)
+        ctypes.CDLL(None).madvise(ctypes.c_void_p(start), size, mmap.MADV_DONTNEED)

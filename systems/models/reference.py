@@ -25,7 +25,14 @@ def _batcher(model: LanguageModel, logits_per_token: int) -> Batcher:
     return Batcher.suiting(model.device, model.width, 3 * logits_per_token)
 
 
-class MiniconsCausal(CausalModel):
+class _Unchanged(LanguageModel):
+    """A network with transformers' own layers."""
+
+    def _prepare(self) -> None:
+        self.network.to(self.device)
+
+
+class MiniconsCausal(_Unchanged, CausalModel):
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
@@ -41,7 +48,7 @@ class MiniconsCausal(CausalModel):
         return self.batcher.map(forward, sequences)
 
 
-class MiniconsMasked(MaskedModel):
+class MiniconsMasked(_Unchanged, MaskedModel):
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
         # minicons calls this method, which transformers 5 removed.

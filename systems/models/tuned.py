@@ -18,7 +18,6 @@ from lexboard.systems.instances import Instance
 from lexboard.systems.models.batching import Batcher, Result
 from lexboard.systems.models.choice import Model
 from lexboard.systems.models.interface import CausalModel, MaskedModel
-from lexboard.systems.models.kernels import accelerate
 from lexboard.systems.models.shortcuts import (
     Rows,
     computing_only,
@@ -62,7 +61,6 @@ class TunedCausal(CausalModel):
 
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
-        accelerate(self.network, self.tokenizer, execution.dtype)
         self._sharing = position_wise_layers(self.network.base_model)
         if not _same(self._probe(self._sharing), self._probe([])):
             self._sharing = []
@@ -108,7 +106,6 @@ class TunedMasked(MaskedModel):
 
     def __init__(self, model: Model, execution: Execution) -> None:
         super().__init__(model, execution)
-        accelerate(self.network, self.tokenizer, execution.dtype)
         self._front: list[nn.Module] = []
         self._tail: list[nn.Module] = []
         self._has_probed = False

@@ -70,13 +70,16 @@ class ContextualSimilarity(Scorer):
     name = "cossim"
 
     model: Model
-    layer: int = -1
+    #: By default the last, as in the paper. A multilingual model's middle layers serve better.
+    layer: int | None = None
 
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         model = runtime.masked(self.model)
         pools = [model.fit(pool) for pool in items]
         originals = list(dict.fromkeys(pool.instance for pool in pools))
-        vectors = model.vectors(originals + variants(pools), self.layer).cpu()
+        usual = round(0.6 * model.network.config.num_hidden_layers) if model.is_multilingual else -1
+        layer = usual if self.layer is None else self.layer
+        vectors = model.vectors(originals + variants(pools), layer).cpu()
         targets = dict(zip(originals, vectors, strict=False))
         groups = vectors[len(originals) :].split([len(pool.words) for pool in pools])
         return [

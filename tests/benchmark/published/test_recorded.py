@@ -77,7 +77,7 @@ def test_a_new_page_has_the_recorded_rows_until_they_are_run_here(data, out):
 
     assert "ppdb (recorded)" in render(out).read_text()
     assert "not run" not in reproduce(out).figures.text()
-    recorded_score = compare(["ppdb"], out=out).baseline.entry.metrics["ACC@1"]
+    recorded_score = compare(["ppdb"], out=out).table().records[0]["score"]
     (success,) = run(RunOptions(systems=["ppdb"], out=out)).successes
     assert not success.was_cached and success.metrics["ACC@1"] == recorded_score
     assert names() & {"ppdb", "ppdb (recorded)"} == {"ppdb"}
@@ -85,5 +85,5 @@ def test_a_new_page_has_the_recorded_rows_until_they_are_run_here(data, out):
 
 def test_a_sample_that_was_run_here_is_compared_before_the_record(data, out):
     run(RunOptions(systems=["ppdb"], limit=5, out=out))
-    assert len(compare(["ppdb"], out=out).board.gold.examples) == 5
-    assert len(compare(["ppdb", "tuner"], out=out).board.gold.examples) == 373
+    assert len(compare(["ppdb"], out=out).panels[0].gold.examples) == 5
+    assert len(compare(["ppdb", "tuner"], out=out).panels[0].gold.examples) == 373

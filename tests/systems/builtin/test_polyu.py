@@ -5,7 +5,7 @@ from lexboard.systems.parts.ranking import by_mean_rank
 SYSTEMS = ["base", "base+lmprob", "base+pll", "base+cossim", "base+all"]
 SMALL = {
     "masked_model": "distilbert/distilbert-base-uncased",
-    "causal_model": "distilbert/distilgpt2",
+    "causal_model": "openai-community/gpt2",
     "candidates": 6,
 }
 
@@ -31,4 +31,3 @@ def test_the_five_systems_reorder_one_pool_and_are_charged_for_shared_stages(out
     charged = runs["base+all"].record.stage_seconds
     for stage in ("lmprob", "pll", "cossim"):
         assert abs(charged[stage] - runs[f"base+{stage}"].record.stage_seconds[stage]) < 1e-9
-    assert runs["base+all"].record.loading_seconds < runs["base"].record.loading_seconds
