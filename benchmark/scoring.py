@@ -12,6 +12,7 @@ from lexboard.benchmark.datasets.candidate_lists import candidate_lists
 from lexboard.benchmark.datasets.examples import listed_lines
 from lexboard.benchmark.datasets.matching import Matching, match_rows
 from lexboard.benchmark.datasets.reading import Row, read_rows, source_name
+from lexboard.benchmark.datasets.reading.plausibility import constant_word_note
 from lexboard.benchmark.metrics import (
     MAX_CANDIDATES,
     OFFICIAL,
@@ -107,6 +108,8 @@ def matching_notes(matching: Matching) -> Iterator[str]:
         yield f"Repeated rows, of which the last counts: {len(matching.repeated)} ({lines})."
     if empty := matching.predictions.count([]) - len(matching.missing):
         yield f"Rows without candidates, which count as misses: {empty}."
+    if constant := constant_word_note(matching.predictions):
+        yield constant
 
 
 def misread_warning(gold: Gold, predictions: Sequence[Words], metrics: dict[str, float]) -> str:

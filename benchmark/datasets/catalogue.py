@@ -14,6 +14,7 @@ from lexboard.benchmark.datasets.hugging_face import to_dataset
 from lexboard.benchmark.datasets.languages import by_language
 from lexboard.benchmark.datasets.own_data import OwnData
 from lexboard.benchmark.datasets.reading import Row, Source, source_name
+from lexboard.benchmark.datasets.reading.plausibility import constant_word_note
 from lexboard.benchmark.datasets.registry import DATASETS, Restricted
 from lexboard.systems import InputError, Resource, UnavailableError, list_systems
 from lexboard.systems.errors import unknown
@@ -210,7 +211,7 @@ def _filled(blank: Gold, rows: list[Row], where: str, has_votes: bool | None) ->
         several = [example.answers for example in examples if len(example.answers) > 1]
         repeats = any(len(set(answers)) < len(answers) for answers in several)
         has_votes = not rows[0].is_ranked and (repeats or len(several) < _ROWS_TO_TELL)
-    notes = [blank.note, oddities]
+    notes = [blank.note, oddities, constant_word_note([row.words for row in rows])]
     if rows[0].extras and not rows[0].words:
         notes.append(
             f"No column of {where} names answers, so there are no scores. If one of "

@@ -64,8 +64,12 @@ def source_name(source: Source) -> str:
 
 
 def _file_table(text: str) -> Table:
-    is_json = re.match(r'\s*(\{\s*"|\[\s*["{\[])', text)
-    return json_table(text) if is_json else delimited_table(text)
+    text = re.sub(r"(?m)^```\w*$", "", text)  # The fence of a Markdown code block.
+    comments = re.match(r"(?:\s*+#.*)*+", text)
+    rest = text[comments.end() :] if comments else text
+    if re.match(r'\s*(\{\s*"|\[\s*["{\[])', rest):
+        return json_table("\n" * (text.count("\n") - rest.count("\n")) + rest)
+    return delimited_table(text)
 
 
 def _rows(table: Table, named: str | None, content: Content) -> list[Row]:

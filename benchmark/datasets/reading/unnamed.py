@@ -66,10 +66,7 @@ def recognised_columns(lines: Sequence[Line]) -> Columns:
         # Targets that are all lemmas may stand in no sentence.
         sentence, target = 0, 1
         if not all(_may_be_an_instance(row[0], row[1]) for row in sample[-_MAX_TITLE_ROWS:]):
-            raise InputError(
-                "The layout is not recognised: no header names the columns, and no column of "
-                "sentences has their targets beside it."
-            )
+            raise _unrecognised("no column of sentences has their targets beside it")
     rest = max(sentence, target) + 1
     rows = [row for row in sample if row[rest - 1 :] and _is_instance(row[sentence], row[target])]
     lang = next(
@@ -81,12 +78,19 @@ def recognised_columns(lines: Sequence[Line]) -> Columns:
         None,
     )
     after = [row[rest:] for row in rows if any(row[rest:])]
+    skipped = [{row[at] for row in rows} for at in range(min(sentence, target)) if at != lang]
+    if not after and any(len(own) > len(rows) / 2 and "".join(own).isalpha() for own in skipped):
+        raise _unrecognised("the words seem to come before their sentence")
     if after and all(cells[0].isdigit() and _are_ranked(cells[1:]) for cells in after):
         return Columns(sentence, target, rest=rest + 1, lang=lang, position=rest)
     is_scored = all(_COMPLEXITY.fullmatch(cells[0]) for cells in after)
     if after and is_scored and (lang is not None or any(len(cells[0]) > 1 for cells in after)):
         rest += 1
     return Columns(sentence, target, rest=rest, lang=lang)
+
+
+def _unrecognised(cause: str) -> InputError:
+    return InputError(f"The layout is not recognised: no header names the columns, and {cause}.")
 
 
 def _may_be_an_instance(sentence: str, target: str) -> bool:

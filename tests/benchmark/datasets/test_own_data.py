@@ -46,6 +46,7 @@ def table(row, header=""):
         (table("{t}|300|{s}|{a}; {b}|9"), "target,-,sentence,list,-"),
         (table("{t}|{a}|1|{b}|{s}", "W|X|N|Y|S"), "sentence=S,target=W,answers=X,answers=Y"),
         (json.dumps(RECORDS, indent=2), None),
+        ("\n".join(["```json", "# Saved today", *map(json.dumps, RECORDS), "```"]), None),
     ],
 )
 def test_each_layout_gives_the_same_instances(text, columns, write):
@@ -56,6 +57,7 @@ def test_each_layout_gives_the_same_instances(text, columns, write):
     ("text", "cause"),
     [
         (table("{t}.v|300|{p}|{s}"), "layout is not recognised"),
+        (table("{b}|{a}|{t}|{s}"), "come before their sentence"),
         (table("x|{s}|4|9|{t}|{a}"), "layout is not recognised"),
         (table("{s}|{t}|16|22|{a}"), "holds numbers"),
         (table("{s}|{t}|{a}|0.9|{b}|0.1"), "holds numbers"),
@@ -88,6 +90,11 @@ def test_columns_that_a_header_does_not_call_words_are_never_words(write):
 def test_a_file_in_which_nothing_matches_shows_a_row_as_it_was_read(write):
     (note,) = score_file(write("run.tsv", table('{s}|{t}|"{a}"')), load_gold(RECORDS)).notes()
     assert """read as ['"climb"'] and the answers as ['climb', 'scale']""" in note
+
+
+def test_a_column_that_never_changes_is_pointed_out():
+    rows = [[A, "ascend", "ok", "climb"], [A, "hill", "ok", "slope"], [B, "climb", "ok", "walk"]]
+    assert "Every row has the word 'ok'" in load_gold(rows).note
 
 
 def test_two_occurrences_are_two_instances_in_any_order(write):
