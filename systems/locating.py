@@ -64,8 +64,8 @@ def occurrences(sentence: str, target: str, lang: str) -> Iterator[Span]:
 
 
 def _is_whole(sentence: str, span: Span, also_joining: str = "") -> bool:
-    beside = sentence[: span.start][-1:] + sentence[span.end : span.end + 1]
-    return not any(_is_in_words(c) or c in also_joining for c in beside)
+    beside = (sentence[: span.start][-1:] + sentence[span.end : span.end + 1]).strip()
+    return not beside or not any(_is_in_words(c) or c in also_joining for c in beside)
 
 
 def _is_in_words(character: str) -> bool:

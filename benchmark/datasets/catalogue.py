@@ -89,7 +89,7 @@ def load_golds(
         present += own_langs
     for lang in set(wanted) - {ALL, *present}:
         raise _lacking(sources[0], lang, present)
-    return list({gold.digest: gold for gold in golds}.values())
+    return [gold for at, gold in enumerate(golds) if gold not in golds[:at]]
 
 
 def listed(datasets: Source | Sequence[Source]) -> list[Source]:

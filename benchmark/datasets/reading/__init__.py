@@ -64,7 +64,7 @@ def source_name(source: Source) -> str:
 
 
 def _file_table(text: str) -> Table:
-    text = re.sub(r"(?m)^```\w*$", "", text)  # The fence of a Markdown code block.
+    text = re.sub(r"\A\s*```\w*|```\s*\Z", "", text) if "```" in text else text  # Markdown
     comments = re.match(r"(?:\s*+#.*)*+", text)
     rest = text[comments.end() :] if comments else text
     if re.match(r'\s*(\{\s*"|\[\s*["{\[])', rest):

@@ -27,7 +27,9 @@ def rows_of(lines: Sequence[Line], columns: Columns) -> Iterator[Row]:
 
 def _row(line: int, cells: list[Cell], columns: Columns) -> Row:
     def text(at: int | None) -> str:
-        cell = "" if at is None or at >= len(cells) else cells[at]
+        if at is None or at >= len(cells):
+            return ""
+        cell = cells[at]
         return on_one_line(cell if isinstance(cell, str) else ", ".join(cell)).strip()
 
     sentence, target, lang = text(columns.sentence), text(columns.target), text(columns.lang)

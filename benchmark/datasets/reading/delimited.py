@@ -27,7 +27,7 @@ def delimited_table(text: str) -> Table:
 
 
 def _filled(lines: Iterable[Line]) -> Iterator[Line]:
-    return (line for line in lines if any(str(cell).strip() for cell in line[1]))
+    return (line for line in lines if "".join(map(str, line[1])).strip())
 
 
 def _delimiter(sample: str) -> str:

@@ -43,8 +43,9 @@ def check_words(rows: Sequence[Row]) -> None:
 def constant_word_note(rows: Sequence[Sequence[str]]) -> str:
     """A word that opens or ends every one of otherwise different rows may be a label."""
     filled = [words for words in rows if words]
-    for at in (0, -1) if len(set(map(tuple, filled))) > 2 else ():
-        if all(words[at] == filled[0][at] for words in filled):
+    for at in (0, -1):
+        is_constant = all(words[at] == filled[0][at] for words in filled)
+        if is_constant and len(set(map(tuple, filled))) > 2:
             return (
                 f"Every row has the word '{filled[0][at]}'. If that is a label, name the columns."
             )
