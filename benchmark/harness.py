@@ -2,18 +2,24 @@
 
 import traceback
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, nullcontext, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
+from lexboard.benchmark.finding import GivenRun
 from lexboard.benchmark.planning import Job, RunOptions, plan
-from lexboard.benchmark.results.folder import ResultsFolder
+from lexboard.benchmark.results.describing import describe_run
+from lexboard.benchmark.results.folder import ResultsFolder, StoredRun
 from lexboard.benchmark.results.outcomes import Failure, Outcome, Success
-from lexboard.benchmark.results.record import describe_run
 from lexboard.benchmark.tracking.tracker import Tracker
-from lexboard.systems import Execution, LexboardError, Runtime, UnavailableError
-from lexboard.systems.engine.cache import Cache
+from lexboard.systems import LexboardError, Model, Runtime, UnavailableError
+from lexboard.systems.engine.cache import Cache, RenewedCache
+from lexboard.systems.engine.fingerprints import digest
+from lexboard.systems.engine.plugins import enter_folder_of
 from lexboard.systems.engine.predictor import Computing, Predictor
+from lexboard.systems.engine.unfinished import unfinished
+from lexboard.systems.registry import is_registered
+from lexboard.systems.settings import defaults
 
 _LONG_RUN_SECONDS = 1800
 
@@ -36,26 +42,30 @@ def run_systems(options: RunOptions, reporter: Reporter | None = None) -> Iterat
     reporter = reporter or Reporter()
     execution = options.execution
     jobs = plan(options, reporter.note)
-    if not (target := options.scheduler or options.workers):
-        reporter.note(_where(execution))
-    results = ResultsFolder(options.out)
+    target = options.scheduler or options.workers
+    if not target and (execution.device != "auto" or any(map(_has_models, jobs))):
+        reporter.note(f"Running on {execution.hardware}.")
+    results = jobs[0].finder.results
     results.create()
     with ExitStack() as stack:
-        cache = stack.enter_context(closing(Cache(results.cache_path if options.cache else None)))
+        cache = (Cache if options.cache else RenewedCache)(results.cache_path)
+        stack.enter_context(closing(cache))
         computing = None
         if target:
             from lexboard.systems.cluster.client import connect
 
             cluster = stack.enter_context(connect(target, cache, reporter.note))
             execution, computing = cluster.settle(execution), cluster.compute
-            reporter.note(f"{_where(execution)} That is for each worker.")
+            reporter.note(f"Each worker runs on {execution.hardware}.")
         name = " + ".join(dict.fromkeys(job.gold.name for job in jobs))
         tracker = stack.enter_context(Tracker(results, name))
-        bench = _Bench(Runtime(execution, cache, reporter.note), computing, results, reporter)
+        runtime = Runtime(execution, cache, reporter.note)
+        bench = _Bench(options, runtime, computing, results, reporter)
+        _read_code(jobs, runtime)
         if not target:
-            _mention_fast(jobs, bench.runtime, reporter)
+            _mention_fast(jobs, runtime, reporter)
         for job in jobs:
-            outcome = bench.attempt(job, options.quick)
+            outcome = replace(bench.attempt(job), position=job.position)
             tracker.log(outcome)
             reporter.finished(outcome)
             yield outcome
@@ -64,15 +74,23 @@ def run_systems(options: RunOptions, reporter: Reporter | None = None) -> Iterat
         yield tracker.failure
 
 
-def _where(execution: Execution) -> str:
-    return f"Running on {execution.hardware}, in {execution.dtype}."
+def _has_models(job: Job) -> bool:
+    settings = job.system.prepare(defaults(job.system) | job.changes)
+    return any(isinstance(value, Model) for value in settings.values())
+
+
+def _read_code(jobs: list[Job], runtime: Runtime) -> None:
+    """Now, since a file may be edited before its system's turn comes."""
+    for system in dict.fromkeys(job.system for job in jobs):
+        enter_folder_of(system)
+        runtime.sources.of(system)
 
 
 def _mention_fast(jobs: list[Job], runtime: Runtime, reporter: Reporter) -> None:
-    if runtime.execution.fast or runtime.execution.torch_device != "cpu":
-        return
     for job in reversed(jobs):
         if job.system.cost * len(job.instances) < _LONG_RUN_SECONDS:
+            return
+        if runtime.execution.fast or runtime.execution.torch_device != "cpu":
             return
         # A job that cannot be set up says so when its turn comes.
         with suppress(Exception):
@@ -90,34 +108,62 @@ def _mention_fast(jobs: list[Job], runtime: Runtime, reporter: Reporter) -> None
 class _Bench:
     """Where the jobs of one invocation are computed, stored and reported."""
 
+    options: RunOptions
     runtime: Runtime
     computing: Computing | None
     results: ResultsFolder
     reporter: Reporter
 
-    def attempt(self, job: Job, is_quick: bool) -> Outcome:
+    def attempt(self, job: Job) -> Outcome:
         try:
+            if issubclass(job.system, GivenRun):
+                return self._take(job.system, job)
             return self._run(job)
-        except LexboardError as error:
-            is_excused = is_quick and isinstance(error, UnavailableError)
-            return Failure(job.name, str(error), is_excused=is_excused)
         except (Exception, SystemExit) as error:
-            return Failure(job.name, f"{type(error).__name__}: {error}", traceback.format_exc())
+            kind = type(error).__name__
+            if not isinstance(error, LexboardError):
+                reason = f"{kind}: {error}"
+                return Failure(job.name, reason, traceback.format_exc(), error_type=kind)
+            is_excused = self.options.quick and isinstance(error, UnavailableError)
+            return Failure(job.name, str(error), is_excused=is_excused, error_type=kind)
+
+    def _take(self, given: type[GivenRun], job: Job) -> Success:
+        if not (run := given.stored):
+            record = self.results.as_first_stored(given.record, job.gold)
+            run = self.results.store(record, job.gold, [given.rows[i] for i in job.instances])
+        return Success(run, job.gold.score(run.words), was_cached=True)
+
+    def _computing(self, job: Job) -> Computing | None:
+        """Workers find a system by its name and its module's file."""
+        if self.computing and not (
+            is_registered(job.system) and job.system.__module__ != "__main__"
+        ):
+            self.reporter.note(f"{job.name} runs here: workers need it registered in a plug-in.")
+            return None
+        return self.computing
 
     def _run(self, job: Job) -> Success:
         gold, progress = job.gold, partial(self.reporter.progress, job)
-        predictor = Predictor(job.system, gold.lang, job.changes, self.runtime)
-        prediction = predictor.predict(job.instances, progress, self.computing)
-        record = describe_run(predictor, gold, prediction)
-        if prediction.was_cached:
-            record = self.results.as_first_stored(record, gold)
-        run = self.results.store(record, gold, prediction.rows)
-        if prediction.was_cached or not gold.has_answers:
-            return Success(run, gold.score(run.words), prediction.was_cached)
-        from lexboard.benchmark.evaluate_metric import LexicalSimplification
+        predictor = Predictor(job.system, gold.lang, job.changes, self.runtime, job.finder.find)
+        setup = predictor.setup
+        path = self.results.unfinished_path(digest(job.system.name, setup.inputs, gold.digest))
+        with nullcontext() if setup.may_be_cached else unfinished(path, self.options.cache) as kept:
+            output = predictor.predict(job.instances, progress, self._computing(job), kept)
+            record = describe_run(setup, self.runtime.execution, gold, output)
+            if output.was_cached:
+                record = self.results.as_first_stored(record, gold)
+            run = self.results.store(record, gold, output.rows)
+        # Importing `evaluate` imports torch, so only a run that has loaded a model waits for it.
+        if setup.models and gold.has_answers and not output.was_cached:
+            return Success(run, _evaluated(run, job))
+        return Success(run, gold.score(run.words), output.was_cached)
 
-        dataset = gold.to_dataset()
-        metrics = LexicalSimplification(keep_in_memory=True).compute(
-            predictions=run.words, references=dataset["substitutes"], targets=dataset["target"]
-        )
-        return Success(run, gold.keep_usable(metrics))
+
+def _evaluated(run: StoredRun, job: Job) -> dict[str, float]:
+    from lexboard.benchmark.evaluate_metric import LexicalSimplification
+
+    dataset = job.dataset
+    metrics = LexicalSimplification(keep_in_memory=True).compute(
+        predictions=run.words, references=dataset["substitutes"], targets=dataset["target"]
+    )
+    return run.gold.keep_usable(metrics)

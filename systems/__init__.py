@@ -5,6 +5,7 @@ Nothing here sees a gold answer, and importing it loads no heavy library.
 
 import os
 
+from lexboard.systems.composing import CandidatesOf, fuse
 from lexboard.systems.contract import Paper, Submission
 from lexboard.systems.engine.execution import Execution
 from lexboard.systems.engine.resources import Resource
@@ -13,6 +14,7 @@ from lexboard.systems.errors import InputError, LexboardError, UnavailableError
 from lexboard.systems.instances import Candidate, Instance, Pool
 from lexboard.systems.languages import Language, language, register_language
 from lexboard.systems.models.choice import Model, PerLanguage
+from lexboard.systems.publishing import Public
 from lexboard.systems.registry import list_systems, register
 from lexboard.systems.simplify import Simplifier
 
@@ -23,6 +25,7 @@ os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
 
 __all__ = [
     "Candidate",
+    "CandidatesOf",
     "Execution",
     "InputError",
     "Instance",
@@ -32,12 +35,14 @@ __all__ = [
     "Paper",
     "PerLanguage",
     "Pool",
+    "Public",
     "Resource",
     "Runtime",
     "Simplifier",
     "Stage",
     "Submission",
     "UnavailableError",
+    "fuse",
     "language",
     "list_systems",
     "register",

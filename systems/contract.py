@@ -8,8 +8,10 @@ from typing import Any, ClassVar, Self
 
 from lexboard.systems.engine.resources import Resource
 from lexboard.systems.engine.runtime import Runtime
+from lexboard.systems.errors import InputError
 from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.languages import Language, language
+from lexboard.systems.languages.codes import language_code
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Training:
     sentences: frozenset[str] = frozenset()
     #: Whether the system or its model was made after the benchmarks' answers were public.
     is_after_gold: bool = False
+    #: Of a stored run, only the number of instances that it had seen is known.
+    seen_instances: int = 0
 
 
 class Submission(ABC):
@@ -81,7 +85,10 @@ class Submission(ABC):
 
     @classmethod
     def supports(cls, lang: str) -> bool:
-        return not {lang, "*"}.isdisjoint(cls.languages)
+        if not {lang, "*"}.isdisjoint(cls.languages):
+            return True
+        # Such as "pt-BR" or "por".
+        return any(len(code) != 2 and _is_code_of(code, lang) for code in cls.languages)
 
     @property
     def language(self) -> Language:
@@ -111,3 +118,10 @@ class Submission(ABC):
     def description(cls) -> str:
         """The first line of the class's own docstring."""
         return inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
+
+
+def _is_code_of(code: str, lang: str) -> bool:
+    try:
+        return language_code(code) == lang
+    except InputError:
+        return False

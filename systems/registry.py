@@ -8,48 +8,55 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from lexboard.systems import builtin
+from lexboard.systems.adapters import as_system
 from lexboard.systems.contract import Submission
 from lexboard.systems.engine.files import replacing
-from lexboard.systems.engine.fingerprints import digest, source_files
+from lexboard.systems.engine.fingerprints import digest
 from lexboard.systems.engine.plugins import PLUGIN_PREFIX, broken, load_plugin, plugin_file
 from lexboard.systems.engine.resources import cache_folder
+from lexboard.systems.engine.sources import Sources
 from lexboard.systems.errors import InputError, unknown
 
 ENTRY_POINT_GROUP = "lexboard.systems"
 
-System = TypeVar("System", bound=type[Submission])
+System = TypeVar("System", bound=Callable[..., object])
 _registered: dict[str, type[Submission]] = {}
 
 
 def register(name: str) -> Callable[[System], System]:
-    """A class decorator that makes a submission available under a name."""
+    """A decorator that makes a `Submission` class or a function available under a name."""
     if not (isinstance(name, str) and re.fullmatch(r"\w[\w+.-]{0,79}", name)):
         raise InputError(
             f'@register needs a name of up to 80 letters, digits and "_+.-", not {name!r}.'
         )
 
-    def add(system: System) -> System:
-        if not issubclass(system, Submission):
-            raise InputError(f"The system '{name}' must be a subclass of Submission.")
-        for member in ("languages", "trained_on"):
-            if isinstance(value := getattr(system, member), str):
-                raise InputError(f"In '{name}', {member} must be a tuple, such as ({value!r},).")
-        if not (isinstance(system.batch_size, int) and system.batch_size > 0):
-            raise InputError(f"In '{name}', batch_size must be a whole number above 0.")
-        if _origin(holder := _registered.get(name, system)) != _origin(system):
+    def add(source: System) -> System:
+        if isinstance(source, type) and issubclass(source, Submission):
+            source.name = name
+        system = as_system(source, name)
+        if origin(holder := _registered.get(name, system)) != origin(system):
             raise InputError(
-                f"Two systems are named '{name}': {_origin(holder)} and {_origin(system)}. "
+                f"Two systems are named '{name}': {origin(holder)} and {origin(system)}. "
                 "Rename one."
             )
-        system.name = name
         _registered[name] = system
-        return system
+        return source
 
     return add
 
 
-def _origin(system: type[Submission]) -> str:
+def origin(system: type) -> str:
+    """Where a system is defined. It is the same when a plug-in or a notebook's cell runs again."""
     return f"{system.__module__.removeprefix(PLUGIN_PREFIX)}.{system.__qualname__}"
+
+
+def is_registered(system: type[Submission]) -> bool:
+    return _registered.get(system.name) is system
+
+
+def find_system(source: object) -> type[Submission]:
+    """A registered name, a function or a class, as a system."""
+    return find_systems([source])[0] if isinstance(source, str) else as_system(source)
 
 
 def list_systems(plugins: Iterable[Path | str] = ()) -> dict[str, type[Submission]]:
@@ -92,11 +99,9 @@ class Source:
 
     @classmethod
     def of(cls, system: type[Submission]) -> Self:
-        if system.__module__ == "__main__":
-            raise InputError(f"To run on a cluster, {system.name} must be in a plug-in file.")
         if not (plugin := plugin_file(system)):
             return cls(system.name, system.__module__, None, {})
-        beside = (file for file in source_files(system) if file.is_relative_to(plugin.parent))
+        beside = (file for file in Sources().of(system).files if file.is_relative_to(plugin.parent))
         return cls(system.name, system.__module__, plugin, {f: f.read_bytes() for f in beside})
 
     def load(self) -> type[Submission]:

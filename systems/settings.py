@@ -13,8 +13,8 @@ from annotated_types import Ge, Le, Lt
 from lexboard.systems.contract import Submission
 from lexboard.systems.errors import InputError
 from lexboard.systems.models.choice import Model
+from lexboard.systems.publishing import shown as shown
 
-HIDDEN = "(hidden)"
 COLLECTIONS = (tuple, list, set, frozenset)
 
 Settings = dict[str, Any]
@@ -74,14 +74,16 @@ def convert(system: type[Submission], name: str, hint: Any, value: object) -> ob
     return converted
 
 
-def shown(name: str, value: object) -> str:
-    """A setting's value as it may be published: with no secret, and no folder of a path."""
-    if re.search(r"(^|_)(key|apikey|token|secret|password|endpoint)$", name, re.IGNORECASE):
-        return HIDDEN if value else ""
-    if isinstance(value, set | frozenset):
-        value = sorted(value)
-    if isinstance(value, tuple | list):
-        return ",".join(shown(name, part) for part in value)
-    if isinstance(value, Path) or (isinstance(value, str) and Path(value).is_absolute()):
-        return Path(value).name
-    return re.sub(r"(?<=://)[^/@]+@", "", str(value))
+def is_default(value: object, default: object, lang: str, multilingual: bool) -> bool:
+    """Whether a setting's value is the one that it would have had anyway."""
+    if isinstance(value, Model) and isinstance(default, Model):
+        usual = default.choose(lang, multilingual)
+        return value.name == usual.name and (
+            value.revision == usual.revision
+            or value.resolve(lang, multilingual) == default.resolve(lang, multilingual)
+        )
+    if isinstance(value, Path) and isinstance(default, Path | str):
+        return value.resolve() == Path(default).expanduser().resolve()
+    if isinstance(value, tuple | list) and isinstance(default, tuple | list):
+        return list(value) == list(default)
+    return (value == default) is True

@@ -8,7 +8,6 @@ from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.metrics import (
     METRICS,
     Words,
-    instance_scores,
     mean_scores,
     scored_words,
 )
@@ -52,5 +51,5 @@ class Entry:
         cls, record: Record, gold: Gold, rows: Sequence[Words], pools: Sequence[Words]
     ) -> Self:
         words = list(map(scored_words, rows, gold.targets))
-        scores = instance_scores(words, gold.votes, gold.targets)
+        scores = gold.instance_scores(words)
         return cls(record, gold.keep_usable(mean_scores(scores)), Predictions(words, pools, scores))

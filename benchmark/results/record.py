@@ -1,24 +1,12 @@
 """What is known about one row of a leaderboard, besides its predictions."""
 
-import shlex
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any, Self
 
-from lexboard.benchmark.datasets.catalogue import DATASETS, load_gold
-from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.results.variant import Variant
-from lexboard.systems import Model
-from lexboard.systems.contract import Training
-from lexboard.systems.engine.fingerprints import code_digest, digest
-from lexboard.systems.engine.plugins import plugin_file
-from lexboard.systems.engine.predictor import Predictor, SystemOutput
-from lexboard.systems.instances import sentence_key
-from lexboard.systems.settings import HIDDEN, shown
 
 KINDS = {
     "own": "Run here",
@@ -101,89 +89,3 @@ class Record:
     def seconds(self) -> float | None:
         """The wall time of every stage, without loading. A submitted file has none."""
         return sum(self.stage_seconds.values()) if self.stage_seconds else None
-
-
-def describe_run(predictor: Predictor, gold: Gold, prediction: SystemOutput) -> Record:
-    """The record of a system's run."""
-    system, changes, execution = predictor.system, predictor.changes, predictor.runtime.execution
-    settings = {name: shown(name, value) for name, value in predictor.settings.items()}
-    changed = [f"{name}={shown(name, value)}" for name, value in sorted(changes.items())]
-    numerics = {
-        "backend": execution.backend,
-        "precision": execution.dtype,
-        "device": execution.device_type,
-        "fast": "yes" if execution.fast else "no",
-    }
-    signed = {
-        "data": f"{gold.name}@{gold.digest}",
-        "code": code_digest(system)[:12],
-        **settings,
-        **{path: content[:12] for path, content in predictor.resources.items()},
-        **numerics,
-        "id": predictor.identity[:12],
-    }
-    pinned = {name: model for name, model in predictor.models.items() if model.is_local}
-    named = {name: _in_label(name, pinned.get(name, v)) for name, v in sorted(changes.items())}
-    variant = Variant(
-        fast=execution.fast,
-        stand_in=any(model.stand_in for model in predictor.models.values()),
-        minicons=execution.backend == "minicons",
-        precision="" if execution.dtype == execution.usual_dtype else execution.dtype,
-        changes=tuple((name, text) for name, text in named.items() if text != HIDDEN),
-    )
-    return Record(
-        system=system.name,
-        signature="|".join([system.name, *(f"{key}:{value}" for key, value in signed.items())]),
-        kind="reimplementation" if system.reimplementation else "own",
-        description=system.description(),
-        credit=system.paper.citation if system.paper else "",
-        link=system.paper.url if system.paper else "",
-        trained_on=list(predictor.training.datasets),
-        seen_instances=_seen_instances(predictor.training, gold),
-        made_after_gold=predictor.training.is_after_gold and not gold.is_own,
-        deviations=list(system.deviations),
-        left_out=predictor.left_out,
-        variant=variant,
-        settings=settings,
-        revisions={name: model.revision for name, model in predictor.models.items()},
-        execution=numerics,
-        command=shlex.join(_command(predictor, gold, variant, changed)),
-        stage_seconds=prediction.stage_seconds,
-        loading_seconds=prediction.loading_seconds,
-        counts=prediction.counts,
-        hardware=prediction.hardware,
-    )
-
-
-def _in_label(name: str, value: object) -> str:
-    """A changed setting in a row's name. A digest tells apart what is not shown in full."""
-    text = shown(name, value)
-    if isinstance(value, Path) or (isinstance(value, Model) and value.is_local):
-        return f"{text.partition('@')[0]}@{digest(value)[:6]}"
-    return text if len(name + text) < 80 else f"{text[: 39 - len(name)]}…@{digest(value)[:6]}"
-
-
-def _seen_instances(training: Training, gold: Gold) -> int:
-    seen = set(training.sentences)
-    for name in () if seen else training.datasets:
-        dataset, _, split = name.lower().partition(":")
-        for lang, part in DATASETS[dataset].files if dataset in DATASETS else ():
-            if lang == gold.lang and split in ("", part):
-                seen |= {sentence_key(e.sentence) for e in load_gold(dataset, lang, part).examples}
-    return sum(sentence_key(example.sentence) in seen for example in gold.examples) if seen else 0
-
-
-def _command(
-    predictor: Predictor, gold: Gold, variant: Variant, changed: list[str]
-) -> Iterator[str]:
-    yield from ("lexboard", "run", predictor.system.name)
-    if plugin := plugin_file(predictor.system):
-        yield from ("--plugin", plugin.name)
-    yield from ("--dataset", "FILE" if gold.is_own else gold.dataset, "--lang", gold.lang)
-    if gold.split:
-        yield from ("--split", gold.split)
-    if gold.sampled_from:
-        yield from ("--limit", str(len(gold.examples)))
-    yield from variant.options
-    for assignment in changed:
-        yield from ("--set", assignment)

@@ -27,7 +27,10 @@ from lexboard.systems.errors import unknown
 def run(
     systems: Annotated[
         list[str] | None,
-        Argument(help="Systems to run.  [default: all that need no endpoint or large download]"),
+        Argument(
+            help="Systems, stored or published runs, or prediction files.  "
+            "[default: all systems that need no endpoint or large download]"
+        ),
     ] = None,
     datasets: options.Datasets = None,
     columns: options.Columns = None,
@@ -48,7 +51,9 @@ def run(
     models: options.Models = "paper",
     assignments: options.Assignments = None,
     plugins: options.Plugins = None,
-    no_cache: Annotated[bool, Option("--no-cache", help="Compute everything afresh.")] = False,
+    no_cache: Annotated[
+        bool, Option("--no-cache", help="Compute afresh, replacing what is cached.")
+    ] = False,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Compute on this Dask cluster.")
     ] = None,

@@ -8,15 +8,15 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from lexboard.systems.cluster import worker
 from lexboard.systems.cluster.remote_cache import serving
-from lexboard.systems.engine.cache import Store
+from lexboard.systems.engine.cache import Cached, Store
 from lexboard.systems.engine.execution import Execution
-from lexboard.systems.engine.predictor import Predictor
+from lexboard.systems.engine.predictor import Batch, Predictor
 from lexboard.systems.errors import InputError, LexboardError
-from lexboard.systems.instances import Instance
 
 _CONNECT_SECONDS = 15
 _LOOPBACK = "127.0.0.1"
@@ -41,23 +41,27 @@ class Cluster:
         settled: Execution = self.client.submit(worker.settle, execution, pure=False).result()
         return settled
 
-    def compute(self, predictor: Predictor, batches: list[list[Instance]]) -> Iterator[int]:
-        """Have the workers cache these batches, and yield the size of each when it is done."""
+    def compute(
+        self, predictor: Predictor, batches: list[Batch]
+    ) -> Iterator[tuple[Batch, list[Cached]]]:
+        """Have the workers predict these batches, and yield each when it is done."""
         from distributed import KilledWorker, as_completed
 
         assignment = worker.Assignment.of(predictor, self.queue)
-        tasks = self.client.map(assignment.compute, batches, pure=False)
+        submit = partial(self.client.submit, assignment.compute, pure=False)
+        tasks = {submit(batch): batch for batch in batches}
         try:
-            for task in as_completed(tasks, loop=self.client.loop):
-                size, loading_seconds = task.result()
+            for task in as_completed(list(tasks), loop=self.client.loop):
+                entries, loading_seconds, members = task.result()
+                predictor.members.used |= members
                 predictor.runtime.loading_seconds += loading_seconds
-                yield size
+                yield tasks.pop(task), entries
         except KilledWorker as error:
             raise LexboardError(
                 "Several workers died on one batch. They may be short of memory."
             ) from error
         finally:
-            self.client.cancel(tasks)
+            self.client.cancel(list(tasks))
 
 
 @contextmanager

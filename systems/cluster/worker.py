@@ -8,9 +8,12 @@ from threading import Lock
 from typing import Self
 
 from lexboard.systems.cluster.remote_cache import RemoteCache
+from lexboard.systems.engine.cache import Cached
 from lexboard.systems.engine.execution import Execution
+from lexboard.systems.engine.members import Member
 from lexboard.systems.engine.predictor import Predictor
 from lexboard.systems.engine.runtime import Runtime
+from lexboard.systems.engine.setup import Setup
 from lexboard.systems.errors import LexboardError
 from lexboard.systems.instances import Instance
 from lexboard.systems.registry import Source
@@ -43,6 +46,11 @@ def settle(execution: Execution) -> Execution:
     return execution
 
 
+def _identity(setup: Setup) -> tuple[str, str]:
+    """Of the code, if it is known, and of the other inputs."""
+    return setup.code.digest * setup.code.is_known, setup.inputs
+
+
 @dataclass(frozen=True)
 class Assignment:
     """All that a worker needs to set up the command's predictor for itself."""
@@ -52,22 +60,27 @@ class Assignment:
     #: Pickled apart, since a setting's type may be the plug-in's own.
     changes: bytes
     execution: Execution
-    identity: str
+    identity: tuple[str, str]
     queue: str
 
     @classmethod
     def of(cls, predictor: Predictor, queue: str) -> Self:
         # Each worker may have its own card, but all must compute alike.
         execution = predictor.runtime.execution
-        pinned = replace(execution, device=execution.device_type, precision=execution.dtype)
-        source, changes = Source.of(predictor.system), pickle.dumps(predictor.changes)
-        return cls(source, predictor.lang, changes, pinned, predictor.identity, queue)
+        pinned = replace(execution, device=execution.device_type)
+        setup = predictor.setup
+        source, changes = Source.of(setup.system), pickle.dumps(setup.changes)
+        return cls(source, setup.lang, changes, pinned, _identity(setup), queue)
 
-    def compute(self, batch: list[Instance]) -> tuple[int, float]:
-        """Cache a batch's predictions. Returns its size, and the seconds spent on loading."""
+    def compute(self, batch: list[Instance]) -> tuple[list[Cached], float, set[Member]]:
+        """A batch's predictions, the seconds spent on loading, and the other systems in use."""
         with _kept.lock, redirect_stdout(sys.stderr):
             try:
-                return len(batch), self._predictor().predict(batch).loading_seconds
+                predictor = self._predictor()
+                loaded_before = predictor.runtime.loading_seconds
+                entries = predictor.compute(batch)
+                loading_seconds = predictor.runtime.loading_seconds - loaded_before
+                return entries, loading_seconds, predictor.members.used
             except SystemExit as error:
                 raise LexboardError(f"SystemExit: {error}") from error
 
@@ -77,11 +90,11 @@ class Assignment:
         if self.queue not in _kept.runtimes:
             cache = RemoteCache(get_client(), self.queue)
             _kept.runtimes = {self.queue: Runtime(settle(self.execution), cache)}
-        job = (self.queue, self.identity, self.lang)
+        job = (self.queue, self.source.name, *self.identity)
         if job not in _kept.predictors:
             system, runtime = self.source.load(), _kept.runtimes[self.queue]
             predictor = Predictor(system, self.lang, pickle.loads(self.changes), runtime)
-            if predictor.identity != self.identity:
+            if _identity(predictor.setup) != self.identity:
                 raise LexboardError(
                     f"A worker has other code, libraries, models or files for {system.name} than "
                     "this machine. Give the workers the same environment."

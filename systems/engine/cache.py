@@ -21,13 +21,15 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Cached:
-    """A value, the seconds that each stage took to compute it, and the machines that did."""
+    """A value, the wall time that each stage took to compute it, and the machines that did."""
 
     value: Any
     seconds: dict[str, float]
     hardware: list[str]
     #: Other costs, such as the tokens that were paid for.
     counts: dict[str, float] = field(default_factory=dict)
+    #: Of all the stages together.
+    processor_seconds: float = 0.0
 
 
 class Store(Protocol):
@@ -62,6 +64,9 @@ class Cache(Store):
         rows = [(k, zlib.compress(json.dumps(vars(e)).encode(), 1)) for k, e in entries.items()]
         if rows:
             self._transaction(lambda database: database.executemany(_PUT, rows))
+
+    def clear(self) -> None:
+        self._transaction(lambda database: database.execute("DELETE FROM entries"))
 
     def close(self) -> None:
         self._database.close()
@@ -99,11 +104,24 @@ class Cache(Store):
         )
 
 
-def _decoded(stored: bytes | None) -> Cached | None:
-    """An entry, which version 0.1 stored as plain JSON."""
+class RenewedCache(Cache):
+    """Knows only what it has been given itself, which replaces what the file held."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._renewed: set[str] = set()
+
+    def get(self, keys: Iterable[str]) -> dict[str, Cached]:
+        return super().get(self._renewed.intersection(keys))
+
+    def put(self, entries: Mapping[str, Cached]) -> None:
+        super().put(entries)
+        self._renewed.update(entries)
+
+
+def _decoded(stored: bytes) -> Cached | None:
     with suppress(zlib.error, ValueError, TypeError):
-        if stored:
-            return Cached(**json.loads(stored if stored[:1] == b"{" else zlib.decompress(stored)))
+        return Cached(**json.loads(zlib.decompress(stored)))
     return None
 
 

@@ -1,16 +1,15 @@
-"""Digests of all that can change a prediction: values, files and code."""
+"""Digests of values and files."""
 
-import ast
 import dataclasses
 import hashlib
 import json
-import sys
+import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
-from importlib import metadata
-from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from typing import Any
 
 
 def digest(*values: object) -> str:
@@ -25,109 +24,57 @@ def _plain(value: object) -> object:
     if isinstance(value, set | frozenset):
         return sorted(map(digest, value))
     if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return repr(value)
+        return _fields(value)
+    # The `repr` of an array, or of pydantic's `SecretStr`, leaves content out.
+    for method in ("tolist", "get_secret_value"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    # An address says nothing of a function or an object, so such a value equals no other.
+    return uuid.uuid4().hex if " at 0x" in repr(value) else repr(value)
 
 
-def content_digest(path: Path, pattern: str = "**/[!.]*") -> str:
-    """A digest of a file, or of a folder's files that match a pattern."""
+def _fields(value: Any) -> dict[str, object]:
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+
+
+def nested(value: object) -> Iterator[object]:
+    """A value, and all that its collections and dataclasses hold."""
+    yield value
+    if dataclasses.is_dataclass(value):
+        value = _fields(value)
+    if isinstance(value, Mapping | tuple | list):
+        for part in value.values() if isinstance(value, Mapping) else value:
+            yield from nested(part)
+
+
+def content_digest(path: Path, pattern: str = "") -> str:
+    """A digest of a file, or of a folder's files at any depth, but for hidden ones."""
     if path.is_dir():
-        files = (file for file in path.glob(pattern) if file.is_file())
-        return digest({file.relative_to(path).as_posix(): file for file in files})
-    status = path.stat()
-    return _file_digest(path.absolute(), status.st_size, status.st_mtime_ns)
+        return digest({file.relative_to(path).as_posix(): file for file in _visible_files(path)})
+    return _file_digest(path.absolute(), stamp(path))
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    """What changes when a file is written or replaced. It is empty if there is no such file."""
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return ()
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        folders[:] = (name for name in folders if not name.startswith("."))
+        yield from filter(Path.is_file, (Path(parent, f) for f in files if not f.startswith(".")))
 
 
 @cache
-def _file_digest(path: Path, _size: int, _modified: int) -> str:
+def _file_digest(path: Path, _stamp: tuple[int, ...]) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
-@cache
 def code_digest(cls: type) -> str:
-    """A digest of the modules that define a class, and of what they import.
+    from lexboard.systems.engine.sources import code_digest
 
-    An installed library counts by its version. Other modules count by their syntax, so comments
-    and layout do not matter. A class without a source file (in a notebook) equals no other.
-    """
-    if not all(map(_source_file, _defining_modules(cls))):
-        return uuid.uuid4().hex
-    return digest(cls.__qualname__, sorted(part for part, _ in _code(cls).values()))
-
-
-def source_files(cls: type) -> list[Path]:
-    """The files whose syntax is in a class's `code_digest`."""
-    return [file for _, file in _code(cls).values() if file]
-
-
-def _defining_modules(cls: type) -> list[str]:
-    return [base.__module__ for base in cls.__mro__ if not _is_standard(base.__module__)]
-
-
-def _code(cls: type) -> dict[str, tuple[str, Path | None]]:
-    """Each library's version, and each other module's digest and file."""
-    pending = _defining_modules(cls)
-    own_packages = {"lexboard", *(name.partition(".")[0] for name in pending)}
-    parts: dict[str, tuple[str, Path | None]] = {}
-    while pending:
-        name = pending.pop()
-        package = name.partition(".")[0]
-        if name in parts or _is_standard(name):
-            continue
-        if package not in own_packages and (version := _version(package)):
-            parts[package] = f"{package} {version}", None
-        elif (file := _source_file(name)) and (package in own_packages or not _is_installed(file)):
-            syntax, imported = _read_module(name, file, content_digest(file))
-            parts[name] = syntax, file
-            pending.extend(imported)
-    return parts
-
-
-def _is_standard(module: str) -> bool:
-    return module.partition(".")[0] in sys.stdlib_module_names
-
-
-def _is_installed(file: Path) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
-
-
-@cache
-def _version(package: str) -> str | None:
-    try:
-        return metadata.version(package).partition("+")[0]
-    except metadata.PackageNotFoundError:
-        return None
-
-
-def _source_file(module: str) -> Path | None:
-    """Where a module's source is, found without importing the module or its parents."""
-    parent, _, leaf = module.rpartition(".")
-    if module in sys.modules:
-        origin = getattr(sys.modules[module], "__file__", None)
-    elif not parent:
-        origin = getattr(find_spec(module), "origin", None)
-    elif (package := _source_file(parent)) and package.name == "__init__.py":
-        places = (package.with_name(f"{leaf}.py"), package.with_name(leaf) / package.name)
-        origin = next((place for place in places if place.is_file()), None)
-    else:
-        origin = None
-    return Path(origin) if origin and Path(origin).suffix == ".py" else None
-
-
-@cache
-def _read_module(name: str, file: Path, _content: str) -> tuple[str, tuple[str, ...]]:
-    """A digest of a module's syntax, and the names that it imports."""
-    tree = ast.parse(file.read_bytes())
-    package = name if file.name == "__init__.py" else name.rpartition(".")[0]
-    return digest(ast.unparse(tree)), tuple(_imports(tree, package))
-
-
-def _imports(tree: ast.AST, package: str) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            yield module
-            yield from (f"{module}.{alias.name}" for alias in node.names)
+    return code_digest(cls)

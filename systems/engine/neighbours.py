@@ -17,12 +17,13 @@ from types import ModuleType
 
 #: File times lag the clock by a tick.
 _TICK_NANOSECONDS = 20_000_000
+_STARTED = time.time_ns()
 
 
 @dataclass
 class _Folder:
     path: Path
-    refreshed_at: int | None = None
+    refreshed_at: int = _STARTED
     #: Its modules whose names another folder is using now.
     set_aside: dict[str, ModuleType] = field(default_factory=dict)
 
@@ -68,14 +69,18 @@ def refresh(path: Path) -> None:
     invalidate_caches()
     enter(path)
     folder = _folders[path]
-    before, folder.refreshed_at = folder.refreshed_at, time.time_ns() - _TICK_NANOSECONDS
-    if before is None:
-        return
+    before, folder.refreshed_at = folder.refreshed_at - _TICK_NANOSECONDS, time.time_ns()
     files = folder.own_files(_imported_files())
     if any(not file.exists() or file.stat().st_mtime_ns > before for file in files.values()):
         _unload(set(map(_package, files)))
         for file in files.values():
             Path(cache_from_source(str(file))).unlink(missing_ok=True)
+
+
+def current_at(module: str, file: Path) -> int:
+    """A time, in nanoseconds, at which a module was as its file was or had yet to be imported."""
+    owners = (folder for folder in _folders.values() if folder.own_files({module: str(file)}))
+    return max((folder.refreshed_at for folder in owners), default=_STARTED)
 
 
 def _imported_files() -> dict[str, str]:

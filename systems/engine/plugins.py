@@ -10,6 +10,8 @@ from lexboard.systems.engine import neighbours
 from lexboard.systems.errors import InputError
 
 PLUGIN_PREFIX = "lexboard_plugin_"
+#: Under this name a plug-in's module keeps the source that ran.
+SOURCE = "__lexboard_source__"
 
 
 def plugin_file(system: type) -> Path | None:
@@ -35,7 +37,8 @@ def load_plugin(path: Path) -> None:
     sys.modules[module.__name__] = module
     neighbours.refresh(file.parent)
     try:
-        exec(compile(file.read_bytes(), file, "exec"), vars(module))
+        source = vars(module)[SOURCE] = file.read_bytes()
+        exec(compile(source, file, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         lines = [
             frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(file)

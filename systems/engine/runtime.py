@@ -2,18 +2,22 @@
 
 import gc
 import logging
+import sys
 import time
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, is_dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
+from lexboard.systems.engine.bills import Bill
 from lexboard.systems.engine.cache import Cache, Cached, Store
 from lexboard.systems.engine.downloads import download_notice
 from lexboard.systems.engine.execution import Execution
-from lexboard.systems.engine.fingerprints import code_digest, digest
+from lexboard.systems.engine.fingerprints import digest, nested
+from lexboard.systems.engine.members import Members
+from lexboard.systems.engine.sources import Code, Sources
+from lexboard.systems.errors import LexboardError
 from lexboard.systems.models.choice import Model
 
 if TYPE_CHECKING:
@@ -45,23 +49,6 @@ class Stage(ABC, Generic[Item, Result]):
         return item
 
 
-@dataclass
-class Bill:
-    """What a piece of work has used of other work."""
-
-    seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-    counts: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-    hardware: set[str] = field(default_factory=set)
-    waited: float = 0.0
-
-    def add(self, entries: Iterable[Cached]) -> None:
-        for entry in entries:
-            self.hardware.update(entry.hardware)
-            for totals, parts in ((self.seconds, entry.seconds), (self.counts, entry.counts)):
-                for name, amount in parts.items():
-                    totals[name] += amount
-
-
 class Runtime:
     """Runs stages through the cache, and charges each system their full cost."""
 
@@ -75,24 +62,47 @@ class Runtime:
         self.note = note
         self.execution = execution or Execution()
         self.cache = cache or Cache()
+        self.sources = Sources(self.execution.backend)
         self.loading_seconds = 0.0
+        #: Those of the system that is predicting now.
+        self.members: Members | None = None
         self._loaded: dict[tuple[str, Hashable], Any] = {}
         self._bills = [Bill()]
 
     def run(self, stage: Stage[Item, Result], items: Sequence[Item]) -> list[Result]:
         """A stage's result for each item, computed only where the cache has none."""
-        with self._off_the_clock():
-            identity = digest(code_digest(type(stage)), stage, self.execution.numerics)
+        with self.off_the_clock():
+            code, identity = self.sources.of(type(stage)), self.fingerprint(stage)
             keys = [digest(identity, stage.key(item)) for item in items]
-        return self.recall(
-            keys, items, lambda new: self.compute(stage.name, new, lambda b: stage.compute(b, self))
-        )
+
+        def store(new: dict[str, Item]) -> None:
+            entries = self.measure(stage.name, lambda: stage.compute(list(new.values()), self))
+            self.confirm(type(stage), code)
+            self.cache.put(dict(zip(new, entries, strict=True)))
+
+        return self.recall(keys, items, store)
+
+    def fingerprint(self, values: object) -> str:
+        """A digest of some values, of their dataclasses' code, and of how their models compute."""
+        parts, execution = list(nested(values)), self.execution
+        code = [self.sources.of(type(part)).digest for part in parts if is_dataclass(part)]
+        if any(isinstance(part, Model) for part in parts):
+            return digest(values, code, execution.numerics)
+        # To work out the numerics would import torch.
+        return digest(values, code, execution.backend, execution.precision, execution.fast)
+
+    def confirm(self, cls: type, code: Code) -> None:
+        """Call this before caching what a class has computed, with its code as it was signed."""
+        if self.sources.of(cls).digest != code.digest:
+            raise LexboardError(
+                f"A module that {cls.__name__} imports was edited during the run. Run it again."
+            )
 
     def recall(
         self, keys: Sequence[str], items: Sequence[Item], store: Callable[[dict[str, Item]], None]
     ) -> list[Any]:
         """Each key's value, at its full cost, after `store` has cached those that were missing."""
-        with self._off_the_clock():
+        with self.off_the_clock():
             entries = self.cache.get(keys)
             missing = {k: item for k, item in zip(keys, items, strict=True) if k not in entries}
             if missing:
@@ -101,25 +111,23 @@ class Runtime:
         self._bills[-1].add(entries[key] for key in keys)
         return [entries[key].value for key in keys]
 
-    def compute(
-        self, name: str, items: dict[str, Item], function: Callable[[list[Item]], Sequence[Any]]
-    ) -> None:
-        """Store a function's value for each item under the item's key, with its share of time."""
-        bill = Bill(hardware={self.execution.hardware})
-        self._bills.append(bill)
-        started = time.perf_counter()
+    def measure(self, name: str, work: Callable[[], Sequence[Any]]) -> list[Cached]:
+        """The values that some work gives, each with its share of the cost."""
+        self._bills.append(bill := Bill())
         try:
-            values = function(list(items.values()))
-            self.execution.wait()
+            with bill.timing(name):
+                values = work()
+                self.execution.wait()
         finally:
             self._bills.pop()
-        bill.seconds[name] += time.perf_counter() - started - bill.waited
-        seconds, counts = (
-            {part: amount / len(items) for part, amount in totals.items()}
-            for totals in (bill.seconds, bill.counts)
-        )
-        entries = (Cached(value, seconds, sorted(bill.hardware), counts) for value in values)
-        self.cache.put(dict(zip(items, entries, strict=True)))
+        # A plug-in may use torch without declaring a model.
+        has_torch = "torch" in sys.modules
+        bill.hardware.add(self.execution.hardware if has_torch else self.execution.processor)
+        return bill.shared_by(values) if values else []
+
+    def charge(self, bill: Bill) -> None:
+        """Add the cost of another system's predictions to the work in hand."""
+        self._bills[-1].add([bill])
 
     def count(self, name: str, amount: float = 1) -> None:
         """Add to a total that is stored and logged with the run."""
@@ -138,18 +146,16 @@ class Runtime:
     def loading(self) -> Iterator[None]:
         """Count the time spent inside as loading, not as the system's work."""
         before, started = self.loading_seconds, time.perf_counter()
-        with self._off_the_clock():
+        with self.off_the_clock():
             yield
         self.loading_seconds = before + time.perf_counter() - started
 
     @contextmanager
-    def _off_the_clock(self) -> Iterator[None]:
-        bill = self._bills[-1]
-        if bill is not self._bills[0]:
-            self.execution.wait()
-        before, started = bill.waited, time.perf_counter()
-        yield
-        bill.waited = before + time.perf_counter() - started
+    def off_the_clock(self) -> Iterator[None]:
+        """Leave the time spent inside out of the work in hand."""
+        self.execution.wait()
+        with self._bills[-1].timing(None):
+            yield
 
     def masked(self, model: Model) -> "MaskedModel":
         """A masked language model on this run's back end."""

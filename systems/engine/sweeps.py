@@ -10,16 +10,15 @@ from pathlib import Path
 from typing import get_type_hints
 
 from lexboard.systems.contract import Submission
+from lexboard.systems.engine.fingerprints import digest
 from lexboard.systems.errors import InputError, unknown
 from lexboard.systems.models.choice import Model
 from lexboard.systems.settings import (
     COLLECTIONS,
-    HIDDEN,
     Settings,
     allowed_types,
     convert,
     defaults,
-    shown,
 )
 
 MAX_SWEEP = 1000
@@ -70,13 +69,9 @@ def _values(system: type[Submission], name: str, value: object) -> list[object]:
     parts = _split(value, allowed_types(hint))
     if not parts:
         raise InputError(f"{system.name} needs a value for {name}.")
-    if len(parts) > 1 and shown(name, parts) == HIDDEN:
-        raise InputError(
-            f"{name} cannot be swept: it is never shown, so rows could not be told apart."
-        )
     _limit(len(parts), system)
     converted = (convert(system, name, hint, part) for part in parts)
-    return list({repr(each): each for each in converted}.values())
+    return list({digest(repr(each), each): each for each in converted}.values())
 
 
 def _split(value: object, kinds: set[object]) -> list[object]:

@@ -28,6 +28,7 @@ ECHO = (
     "open(__file__ + '.calls', 'a').write('x' * len(instances)); "
     "return [[i.target[::-1], 'start'] for i in instances]"
 )
+CACHED = "self_contained = True"
 MASKED = "distilbert/distilbert-base-uncased"
 
 
@@ -70,7 +71,7 @@ def test_a_stopped_command_resumes(stop, start, plugin, out):
     assert "Traceback" not in messages
     assert (calls(file), ResultsFolder(out).runs()) == (4, [])
     assert run(options(out, file)).is_ok
-    assert calls(file) == 12
+    assert calls(file) == 12 + 1
     assert_whole(out)
 
 
@@ -79,7 +80,7 @@ class Death(BaseException):
 
 
 def test_dying_at_any_write_leaves_a_folder_that_opens_and_resumes(plugin, out, monkeypatch):
-    file, replace = plugin("echo", ECHO), Path.replace
+    file, replace = plugin("echo", ECHO, CACHED), Path.replace
     for allowed in range(100):
         folder, writes = shutil.copytree(out, out.with_name(str(allowed))), iter(range(allowed))
 
@@ -117,7 +118,7 @@ def no_file_past(size):
 
 @pytest.mark.parametrize(("size", "is_cached"), [(1000, False), (1000, True), (30_000, False)])
 def test_a_full_disk_is_reported_and_loses_nothing(size, is_cached, plugin, out):
-    file = plugin("echo", ECHO)
+    file = plugin("echo", ECHO, CACHED)
     if is_cached:
         run(options(out, file))
     with no_file_past(size):
@@ -129,7 +130,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(size, is_cached, plugin, out)
 
 
 def test_two_commands_share_a_new_folder(start, plugin, tmp_path):
-    file, out = plugin("echo", ECHO, "batch_size = 1"), tmp_path / "new"
+    file, out = plugin("echo", ECHO, f"batch_size = 1; {CACHED}"), tmp_path / "new"
     for process in [start("lexboard", *command(out, file)) for _ in range(2)]:
         messages = process.communicate()[1]
         assert process.returncode == 0, messages
@@ -138,7 +139,7 @@ def test_two_commands_share_a_new_folder(start, plugin, tmp_path):
 
 @pytest.mark.parametrize("name", ["run.json", "words.json", "candidates.json", "predictions.tsv"])
 def test_running_again_mends_a_damaged_file_of_a_run(name, plugin, out):
-    file = plugin("echo", ECHO)
+    file = plugin("echo", ECHO, CACHED)
     path = run(options(out, file)).successes[0].run.folder / name
     whole = path.read_text()
     path.write_text(whole[:50])
@@ -173,7 +174,7 @@ def test_a_damaged_cache_gives_what_is_sound_and_nothing_else(damage, least, tmp
 
 
 def test_only_a_damaged_entry_is_computed_again(plugin, out):
-    file = plugin("echo", ECHO)
+    file = plugin("echo", ECHO, CACHED)
     run(options(out, file))
     with closing(sqlite3.connect(out / "cache.sqlite")) as database, database:
         for row, damage in enumerate([None, "{", '{"value": 1}', b"x\x01\xff"], start=1):

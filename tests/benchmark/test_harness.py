@@ -1,4 +1,5 @@
 import json
+import re
 import tracemalloc
 from dataclasses import dataclass
 
@@ -17,16 +18,11 @@ from lexboard.systems import InputError, Runtime, Simplifier, Stage
 
 #: Of the English sample's twelve targets, "start" and "home" each simplify one.
 CONSTANT = "return [['start', 'home'] for i in instances]"
-COUNTING = "open(__file__ + '.calls', 'a').write('x' * len(instances)); " + CONSTANT
 
 
 def options(out, *plugins, **others):
     names = [path.stem for path in plugins]
     return RunOptions(**{"dataset": "sample"} | others, systems=names, plugins=plugins, out=out)
-
-
-def calls(plugin_file):
-    return len(plugin_file.with_suffix(".py.calls").read_text())
 
 
 def test_a_plug_in_is_scored_stored_and_rendered(plugin, out):
@@ -46,15 +42,6 @@ def test_the_whole_pool_is_stored_and_ten_are_submitted(plugin, out):
     pool = next(iter(json.loads(success.run.candidates_path.read_text()).values()))
     assert pool[14] == ["w 14", ["x"], {"n": 14}, True]
     assert success.run.predictions_path.read_text().splitlines()[0].count("\t") == 11
-
-
-def test_a_repeated_run_computes_nothing_and_keeps_its_time(plugin, out):
-    file = plugin("counting", COUNTING)
-    first, second = (run(options(out, file)).successes[0] for _ in range(2))
-    assert calls(file) == 12
-    assert (second.metrics, second.run.record.seconds) == (first.metrics, first.run.record.seconds)
-    run(options(out, file, cache=False))
-    assert calls(file) == 24
 
 
 def test_editing_a_plug_in_replaces_its_row_and_keeps_the_old_run(plugin, out):
@@ -87,20 +74,6 @@ def test_plug_ins_in_two_folders_each_get_their_own_helper(
     assert [success.run.words[0] for success in report.successes] == [[name] for name in names]
     simplifiers = [Simplifier(file.stem, plugins=[file]) for file in files]
     assert [simplify("A vast sea.", "vast")[0].word for simplify in simplifiers] == names
-
-
-def test_an_interrupted_run_resumes(plugin, out):
-    class Impatient(Reporter):
-        def progress(self, job, remaining):
-            if remaining == 4:
-                raise KeyboardInterrupt
-
-    file = plugin("slow", COUNTING, "batch_size = 4")
-    with pytest.raises(KeyboardInterrupt):
-        run(options(out, file), Impatient())
-    assert (calls(file), ResultsFolder(out).runs()) == (8, [])
-    assert run(options(out, file)).successes[0].run.words == [["start", "home"]] * 12
-    assert calls(file) == 12
 
 
 def test_a_stage_runs_once_per_item_and_setting():
@@ -148,7 +121,7 @@ def test_settings_are_typed_and_name_the_row(plugin, out):
     settings = {"tunable.times": "3", "times": "2", "api_key": "s3cret"}
     (success,) = run(options(out, file, settings=settings)).successes
     assert success.run.words[0] == ["aaa"]
-    assert success.run.record.label == "tunable (times=3)"
+    assert re.fullmatch(r"tunable \(api_key=hidden@\w+, times=3\)", success.run.record.label)
     assert not [f for f in out.rglob("*") if f.is_file() and b"s3cret" in f.read_bytes()]
 
 
@@ -163,8 +136,8 @@ def test_settings_are_typed_and_name_the_row(plugin, out):
         ({"precision": "bf16"}, "Known: auto, float32, bfloat16, int8"),
         ({"settings": {"candidates": "5,x"}}, "cannot take candidates=x"),
         ({"settings": {"layer": range(40), "candidates": range(1, 41)}}, "limit is 1,000"),
-        ({"systems": ["llm"], "settings": {"endpoint": ["a", "b"]}}, "cannot be swept"),
-        ({"langs": ["fr"]}, "Known: en, es, pt"),
+        ({"systems": ["base+cosim"], "settings": {"layer": 3}}, "Unknown system"),
+        ({"langs": ["nl"]}, "Known: en, es, pt"),
         ({"device": "cuda:99"}, "no device 'cuda:99'"),
         ({"plugins": ["nowhere.py"]}, "not a Python file"),
     ],
@@ -197,7 +170,9 @@ def test_a_long_run_mentions_fast_before_it_starts(plugin, out):
     notes = []
     reporter = Reporter()
     reporter.note = notes.append
-    slow = options(out, plugin("costly", CONSTANT, "cost = 600"), device="cpu")
+    slow = options(
+        out, plugin("costly", CONSTANT, "cost = 600; self_contained = True"), device="cpu"
+    )
     run(slow, reporter)
     run(slow, reporter)
     assert sum("2.0 hours" in note and "--fast" in note for note in notes) == 1
@@ -215,12 +190,6 @@ def test_files_of_one_name_get_a_row_each(plugin, out, tmp_path):
         ["start"],
         ["home"],
     ]
-
-
-def test_going_back_to_earlier_code_makes_its_run_current_again(plugin, out):
-    for word in ("start", "stark", "start"):
-        run(options(out, plugin("edited", f"return [[{word!r}]] * len(instances)")))
-    assert [stored.words[0] for stored in ResultsFolder(out).current_runs()] == [["start"]]
 
 
 def test_memory_does_not_grow_with_the_candidates_of_a_large_set(plugin, write, out):

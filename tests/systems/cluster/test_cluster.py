@@ -11,7 +11,7 @@ import pytest
 from lexboard.benchmark import RunOptions
 from lexboard.leaderboard import run
 from lexboard.systems import InputError, list_systems
-from lexboard.systems.engine.fingerprints import code_digest
+from lexboard.systems.engine.sources import code_digest
 from lexboard.systems.registry import Source
 
 #: Kills its own process on the first sight of one instance.
