@@ -118,6 +118,11 @@ class Board:
         return matches[0] if matches else None
 
 
+def is_stored(entry: Entry) -> bool:
+    """Whether it comes from a results folder, and not with Lexboard."""
+    return bool(entry.record.created) and not entry.record.variant.recorded
+
+
 def ranked(entries: Sequence[Entry], metric: str = MAIN_METRIC) -> list[Entry]:
     """Best first, ties in the order of MAP@3 and then of names, and unranked entries last.
 

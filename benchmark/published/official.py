@@ -8,11 +8,13 @@ from pathlib import Path
 from lexboard.benchmark.datasets import DATASETS, Gold, load_gold
 from lexboard.benchmark.datasets.matching import match_rows
 from lexboard.benchmark.datasets.reading import read_rows
+from lexboard.benchmark.memos import remembered
 from lexboard.benchmark.metrics import METRICS
 from lexboard.benchmark.published.recorded import recordings
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.record import Record
 from lexboard.systems import Resource, UnavailableError
+from lexboard.systems.engine.resources import cache_folder
 
 DATASET = "tsar2022"
 
@@ -73,17 +75,11 @@ class PublishedResults:
         test_set = DATASETS[DATASET].files.get((lang, "test"))
         if not (isinstance(test_set, Resource) and self._fetch(test_set)):
             return None
-        gold = load_gold(DATASET, lang)
-        official, rescored = [], []
-        for file in published_files():
-            if file.lang == lang and (path := self._fetch(file.resource)):
-                if file.kind == "results":
-                    official = _official_entries(path, file.resource)
-                else:
-                    rescored.append(_rescored_entry(path, file, gold))
-        self.ranks[lang] = {entry.name: rank for rank, entry in enumerate(official, start=1)}
-        recorded = [recording.entry(gold) for recording in recordings(lang)]
-        return gold, list({entry.name: entry for entry in official + rescored + recorded}.values())
+        files = [file for file in published_files() if file.lang == lang]
+        found = [(file, path) for file in files if (path := self._fetch(file.resource))]
+        memo = cache_folder() / "published" / f"{lang}.pickle"
+        gold, entries, self.ranks[lang] = remembered(memo, found, lambda: _read(lang, found))
+        return gold, entries
 
     def _fetch(self, resource: Resource) -> Path | None:
         """After one failure nothing more is downloaded, so that being offline costs one wait."""
@@ -96,6 +92,21 @@ class PublishedResults:
         except UnavailableError as error:
             self.warning = f"Some published systems are left out. {error}"
             return None
+
+
+def _read(
+    lang: str, files: list[tuple[PublishedFile, Path]]
+) -> tuple[Gold, list[Entry], dict[str, int]]:
+    gold = load_gold(DATASET, lang)
+    official, rescored = [], []
+    for file, path in files:
+        if file.kind == "results":
+            official = _official_entries(path, file.resource)
+        else:
+            rescored.append(_rescored_entry(path, file, gold))
+    recorded = [recording.entry(gold) for recording in recordings(lang)]
+    entries = {entry.name: entry for entry in official + rescored + recorded}
+    return gold, list(entries.values()), {e.name: at for at, e in enumerate(official, start=1)}
 
 
 def _web_page(resource: Resource) -> str:

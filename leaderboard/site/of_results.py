@@ -8,7 +8,7 @@ from lexboard.benchmark.datasets.gold import Gold
 from lexboard.benchmark.published.official import DATASET, PublishedResults, is_whole_test_set
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.benchmark.results.history import History, is_same_set
-from lexboard.leaderboard.boards import Board
+from lexboard.leaderboard.boards import Board, is_stored
 from lexboard.leaderboard.loading import load_boards
 from lexboard.leaderboard.site.files import check_page
 from lexboard.leaderboard.site.rendering import Presentation, write_site
@@ -71,7 +71,8 @@ class Site:
         self.results.create()
         with FileLock(self.results.path / ".site.lock"):
             self.boards = self._load()
-            return write_site(self.boards, self.results.page_path.parent, self._presentation)
+            folder, memos = self.results.page_path.parent, self.results.path / ".site-memos"
+            return write_site(self.boards, folder, self._presentation, memos)
 
     def board_of(self, gold: Gold) -> Board:
         """The board that was last rendered for these answers."""
@@ -103,8 +104,7 @@ class Site:
 
 def _prominence(board: Board) -> tuple[bool, ...]:
     """Boards with stored runs come first, and among them whole test sets."""
-    gold, records = board.gold, [entry.record for entry in board.entries]
-    has_stored_runs = any(record.created and not record.variant.recorded for record in records)
+    gold, has_stored_runs = board.gold, any(map(is_stored, board.entries))
     is_for_trying = bool(gold.sampled_from) or (gold.dataset == "sample" and not gold.is_own)
     return not has_stored_runs, is_for_trying, gold.split not in ("test", "")
 

@@ -1,27 +1,16 @@
 """Writing boards as a static site."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from lexboard.benchmark import DATASETS
-from lexboard.benchmark.metrics import floored
 from lexboard.benchmark.results.record import KINDS
 from lexboard.leaderboard.boards import Board
 from lexboard.leaderboard.overall import overall_views
-from lexboard.leaderboard.site import files, page_data
-from lexboard.leaderboard.site.page_data import Json
-from lexboard.leaderboard.site.sheets import Sheet
-from lexboard.leaderboard.tables.cells import Piece
-from lexboard.leaderboard.tables.exports import downloads
-from lexboard.leaderboard.tables.formats import duration, interval
-from lexboard.systems.engine.fingerprints import digest
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
+from lexboard.leaderboard.site import files
+from lexboard.leaderboard.site.tabs import Tab, Tabs, templates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,31 +34,35 @@ class Presentation:
 
 
 def write_site(
-    boards: Sequence[Board], folder: Path, presentation: Presentation | None = None
+    boards: Sequence[Board],
+    folder: Path,
+    presentation: Presentation | None = None,
+    memos: Path | None = None,
 ) -> Path:
     """Write the boards, with the first as the front page, and return the page.
 
     The same boards give the same bytes. Files that Lexboard did not write are left alone.
+    A folder for `memos` spares the next call the work on boards that have not changed.
     """
     presentation = presentation or Presentation()
     files.check_page(folder)
     if presentation.instances == "none":
         boards = list(map(_hidden, boards))
-    sheets = [*map(Sheet.of_board, boards), *map(Sheet.of_overall, overall_views(boards))]
-    summaries, texts = {}, {}
-    for sheet in sheets:
-        with_instances = bool(sheet.board and presentation.shows_instances(sheet.board))
-        summaries[sheet.id], texts[sheet.id] = _summary_and_files(sheet, with_instances)
+    maker = Tabs(memos)
+    tabs = [maker.of_board(board, presentation.shows_instances(board)) for board in boards]
+    tabs += map(maker.of_overall, overall_views(boards))
+    summaries = {tab["id"]: tab["summary"] for tab in tabs}
+    maker.keep_only(set(summaries))
     used = {board.gold.dataset for board in boards if not board.gold.is_own}
-    page = _templates().get_template("index.html")
+    page = templates().get_template("index.html")
     text = page.render(
         site=presentation,
-        sheets=sheets,
-        navigation=_navigation(sheets),
+        tabs=tabs,
+        navigation=_navigation(tabs),
         datasets=[spec for name, spec in DATASETS.items() if name in used],
         data={"boards": summaries, "first": next(iter(summaries), None), "kinds": KINDS},
     )
-    files.update(folder, text, texts)
+    files.update(folder, text, {tab["id"]: tab["files"] for tab in tabs})
     return folder / files.PAGE
 
 
@@ -79,43 +72,9 @@ def _hidden(board: Board) -> Board:
     return replace(board, entries=entries, is_hidden=True)
 
 
-def _summary_and_files(sheet: Sheet, with_instances: bool) -> tuple[Json, dict[str, str]]:
-    """Both carry one version, by which the page knows that a script belongs to its rows."""
-    summary, details = page_data.summary(sheet), page_data.details(sheet, with_instances)
-    version = {"version": digest(summary, details)[:16]}
-    if sheet.board:
-        whole = downloads(sheet.board, sheet.standings)
-    else:
-        pieces = details["downloads"][""]
-        whole = {key: "".join(str(Piece(**piece)) for piece in pieces[key]) for key in pieces}
-        whole["csv"] = "\ufeff" + whole["csv"]
-    script = files.script(sheet.id, json.dumps(version | details))
-    return version | summary, whole | {"js": script}
-
-
-def _navigation(sheets: list[Sheet]) -> dict[str, list[Sheet]]:
+def _navigation(tabs: list[Tab]) -> dict[str, list[Tab]]:
     """Each group's tabs: its languages by name, and then its Overall."""
-    groups: dict[str, list[Sheet]] = {sheet.group: [] for sheet in sheets}
-    for sheet in sorted(sheets, key=lambda sheet: (not sheet.board, sheet.tab)):
-        groups[sheet.group].append(sheet)
+    groups: dict[str, list[Tab]] = {tab["group"]: [] for tab in tabs}
+    for tab in sorted(tabs, key=lambda tab: (tab["summary"]["isOverall"], tab["name"])):
+        groups[tab["group"]].append(tab)
     return groups
-
-
-@cache
-def _templates() -> "Environment":
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(
-        floored=floored, duration=duration, interval=interval, web_link=page_data.web_link
-    )
-    templates.globals.update(kinds=KINDS, files=files.BOARDS)
-    # Sorted keys would change the order of the page's choices.
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return templates
