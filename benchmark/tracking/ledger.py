@@ -1,50 +1,85 @@
-"""Which stored runs an MLflow store has, and what it is still owed."""
+"""Which runs a results folder has meant for an MLflow store."""
 
-from pathlib import Path
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Literal, NamedTuple, Self
 
-from lexboard.benchmark.results.folder import ResultsFolder, StoredRun
+from lexboard.benchmark.results.folder import StoredRun
+from lexboard.benchmark.tracking.store import Store
 from lexboard.systems.engine.files import write_text
-from lexboard.systems.engine.fingerprints import digest
+
+_FORMAT = 1
+
+
+class Key(NamedTuple):
+    """Names a stored run among those of every results folder."""
+
+    place: str
+    created: str
+
+    @classmethod
+    def of(cls, run: StoredRun) -> Self:
+        return cls(run.place, run.record.created)
+
+
+Notes = dict[Key, Literal["owed", "logged", "removed"]]
 
 
 class Ledger:
-    """A note beside each run, per store: empty while the run is owed, and then its time stamp.
+    """What comparing a folder with a store cannot tell: which runs may go there, and went there.
 
-    A run is owed only to the store that it was meant for, so naming another one sends it nothing.
+    It also spares the comparison, and so the import of MLflow, when nothing has changed.
     """
 
-    def __init__(self, results: ResultsFolder, uri: str) -> None:
-        """With no `uri`, the store is the folder's own."""
-        self._results = results
-        self._name = f".mlflow-{digest(uri.rstrip('/'))[:12] if uri else 'local'}"
-        self._removals = results.path / f"{self._name}-removed"
-        if not uri and not results.mlflow_path.exists():
-            for note in self._notes():
-                write_text(note, "")
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._path = store.results.path / "runs" / ".mlflow.json"
 
-    def has_logged(self, run: StoredRun) -> bool:
-        note = run.folder / self._name
-        return note.exists() and note.read_bytes() == run.record.created.encode()
+    def read(self) -> Notes:
+        return self._read_all()[self._store.id]
 
-    def owe(self, run: StoredRun) -> None:
-        write_text(run.folder / self._name, "")
+    def update(self, notes: Notes, dropped: Iterable[Key] = ()) -> None:
+        with self._changing() as stores:
+            stores[self._store.id] |= notes
+            for key in dropped:
+                del stores[self._store.id][key]
 
-    def settle(self, run: StoredRun) -> None:
-        write_text(run.folder / self._name, run.record.created)
+    def note_removal(self, run: StoredRun) -> None:
+        """Every store is to lose this run, and the earlier ones whose place it took."""
+        with self._changing() as stores:
+            stores[self._store.id][Key.of(run)] = "removed"
+            for notes in stores.values():
+                for key in [key for key in notes if key.place == run.place]:
+                    notes[key] = "removed"
 
-    def owed(self) -> list[StoredRun]:
-        folders = {note.parent for note in self._notes() if not note.stat().st_size}
-        return [run for run in self._results.runs() if run.folder in folders] if folders else []
+    @contextmanager
+    def _changing(self) -> Iterator[defaultdict[str, Notes]]:
+        with self._store.lock():
+            yield (stores := self._read_all())
+            rows = {name: [[*k, v] for k, v in notes.items()] for name, notes in stores.items()}
+            write_text(self._path, json.dumps({"format": _FORMAT, "stores": rows}))
 
-    def owe_removal(self, run: StoredRun) -> None:
-        write_text(self._removals / digest(run.place), run.place)
+    def _read_all(self) -> defaultdict[str, Notes]:
+        if not self._path.exists():
+            return self._from_notes_beside_runs()
+        stores: defaultdict[str, Notes] = defaultdict(dict)
+        # With a damaged ledger nothing is sent or deleted unasked, and `sync` writes a new one.
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
+            for name, rows in json.loads(self._path.read_bytes())["stores"].items():
+                stores[name] = {Key(place, created): state for place, created, state in rows}
+        return stores
 
-    def settle_removal(self, place: str) -> None:
-        (self._removals / digest(place)).unlink(missing_ok=True)
-
-    def owed_removals(self) -> list[str]:
-        """The places of removed runs that the store may still show."""
-        return [note.read_text() for note in self._removals.glob("[!.]*")]
-
-    def _notes(self) -> list[Path]:
-        return list(self._results.path.glob(f"runs/*/*/{self._name}"))
+    def _from_notes_beside_runs(self) -> defaultdict[str, Notes]:
+        """A folder of format 1 has a file for each run and store, and one for each owed removal."""
+        folder = self._store.results.path
+        stores: defaultdict[str, Notes] = defaultdict(dict)
+        for note in folder.glob("runs/*/*/.mlflow-*"):
+            with suppress(OSError, ValueError, KeyError):
+                created = json.loads(note.with_name("run.json").read_bytes())["created"]
+                place = note.parent.relative_to(folder).as_posix()
+                stores[note.name.split("-")[1]][Key(place, created)] = "owed"
+        for note in folder.glob(".mlflow-*-removed/[!.]*"):
+            stores[note.parent.name.split("-")[1]][Key(note.read_text(), "")] = "removed"
+        return stores

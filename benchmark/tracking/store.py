@@ -1,78 +1,145 @@
 """Finding the MLflow store, and opening Lexboard's experiment in it."""
 
-import json
 import logging
 import os
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
 
-from lexboard.benchmark.metrics import HEADLINE
 from lexboard.benchmark.results.folder import ResultsFolder
-from lexboard.benchmark.tracking.content import metric_key
 from lexboard.systems.engine.files import replacing
+from lexboard.systems.engine.fingerprints import digest
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 EXPERIMENT = "lexboard"
-VIEW = "leaderboard"
-LOCK = ".mlflow.lock"
+_ARTIFACTS = "mlartifacts"
+_SQLITE = "sqlite:///"
+# Without this tag the UI opens on its pages for tracing chat applications.
+_EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}
 
 
-def named_uri() -> str:
-    """The store that the user has named, if any."""
-    return os.environ.get("MLFLOW_TRACKING_URI", "")
+@dataclass(frozen=True)
+class Store:
+    """An experiment in an MLflow store, to which a results folder logs."""
+
+    results: ResultsFolder
+    uri: str
+    experiment: str
+    #: Set if the store is a SQLite file.
+    file: Path | None
+
+    @classmethod
+    def of(cls, results: ResultsFolder) -> Self:
+        """The one that MLflow's environment variables name, or else the folder's own."""
+        uri = os.environ.get("MLFLOW_TRACKING_URI", "").rstrip("/")
+        experiment = os.environ.get("MLFLOW_EXPERIMENT_NAME") or EXPERIMENT
+        if uri and not uri.startswith(_SQLITE):
+            return cls(results, uri, experiment, None)
+        path, mark, options = uri.removeprefix(_SQLITE).partition("?")
+        file = Path(unquote(path)).resolve() if uri else results.mlflow_path
+        return cls(results, _sqlite_uri(file) + mark + options, experiment, file)
+
+    @property
+    def is_in_folder(self) -> bool:
+        return self.file == self.results.mlflow_path
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is the default, which gets every run of the folder."""
+        return self.is_in_folder and self.experiment == EXPERIMENT
+
+    @property
+    def id(self) -> str:
+        """A name that shows no address, and stays when the folder moves."""
+        place = "local" if self.is_in_folder else digest(self.uri)[:12]
+        return place if self.experiment == EXPERIMENT else f"{place} {self.experiment}"
+
+    @property
+    def remedy(self) -> str:
+        """What to do if it cannot be used."""
+        if self.is_in_folder:
+            return f"If {self.file} is damaged, delete it: it is filled again from the stored runs."
+        return (
+            "Check MLFLOW_TRACKING_URI, and that the store is up. "
+            "It gets what it missed when it is next used."
+        )
+
+    def lock(self) -> "BaseFileLock":
+        """Held while a process changes the store for this folder."""
+        from filelock import FileLock
+
+        return FileLock(self.results.path / ".mlflow.lock", is_singleton=True)
+
+    def follow_move(self) -> None:
+        """Tell a SQLite store where its artifacts are now. MLflow stores absolute paths."""
+        if not (self.file and self.file.is_file() and self.file.stat().st_size):
+            return
+        home = self.file.with_name(_ARTIFACTS)
+        with closing(sqlite3.connect(self.file, timeout=60)) as database, database:
+            query = "SELECT artifact_location FROM experiments WHERE artifact_location LIKE ?"
+            for (old,) in database.execute(query, [f"file:%/{_ARTIFACTS}"]).fetchall():
+                was = Path(url2pathname(urlsplit(old).path))
+                # A copy of a results folder has artifacts of its own, though the old ones remain.
+                if was != home and (self.is_in_folder or (home.is_dir() and not was.exists())):
+                    _replace_prefix(database, old, home.as_uri())
+
+    def open(self) -> tuple[Any, str]:
+        """An MLflow client and the id of the experiment, which is created if need be."""
+        # MLflow's defaults wait minutes for a server that is down.
+        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+        os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
+        os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+        from mlflow import MlflowClient
+
+        logging.getLogger("mlflow").setLevel(logging.ERROR)
+        with self.lock():
+            if self.file and not self.file.exists():
+                _create_database(self.file)
+            self.follow_move()
+            client = MlflowClient(self.uri)
+            if experiment := client.get_experiment_by_name(self.experiment):
+                if experiment.lifecycle_stage == "deleted":
+                    client.restore_experiment(experiment.experiment_id)
+                return client, experiment.experiment_id
+            artifacts = self.file.with_name(_ARTIFACTS).as_uri() if self.file else None
+            return client, client.create_experiment(self.experiment, artifacts, _EXPERIMENT_TAGS)
 
 
 def tracking_uri(results: ResultsFolder) -> str:
     """`MLFLOW_TRACKING_URI`, or else the SQLite file in the results folder."""
-    return named_uri() or _sqlite_uri(results.mlflow_path)
+    return Store.of(results).uri
+
+
+def open_experiment(results: ResultsFolder) -> tuple[Any, str]:
+    """An MLflow client, and the id of the experiment to which this folder logs."""
+    return Store.of(results).open()
 
 
 def _sqlite_uri(path: Path) -> str:
-    return "sqlite:///" + path.as_posix().replace("%", "%25").replace("?", "%3F")
+    return _SQLITE + path.as_posix().replace("%", "%25").replace("?", "%3F")
 
 
 def _create_database(path: Path) -> None:
     """MLflow makes its tables in steps, and cannot open a file in which they were cut short."""
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
+    artifacts = path.with_name(_ARTIFACTS).as_uri()
     with replacing(path) as scratch:
-        artifacts = path.with_name("mlartifacts").as_uri()
         SqlAlchemyStore(_sqlite_uri(scratch), artifacts).engine.dispose()
+    # Connections that this process has kept would go on using a file that was deleted.
+    SqlAlchemyStore(_sqlite_uri(path), artifacts).engine.dispose()
 
 
-def open_experiment(results: ResultsFolder) -> tuple[Any, str]:
-    """An MLflow client and the id of Lexboard's experiment, which is created if need be."""
-    # MLflow's defaults wait minutes for a server that is down.
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "10")
-    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-    from filelock import FileLock
-    from mlflow import MlflowClient
-
-    logging.getLogger("mlflow").setLevel(logging.ERROR)
-    uri = tracking_uri(results)
-    with FileLock(results.path / LOCK):
-        if not (named_uri() or results.mlflow_path.exists()):
-            _create_database(results.mlflow_path)
-        client = MlflowClient(uri)
-        if experiment := client.get_experiment_by_name(EXPERIMENT):
-            if experiment.lifecycle_stage == "deleted":
-                client.restore_experiment(experiment.experiment_id)
-            return client, experiment.experiment_id
-        artifacts = (results.path / "mlartifacts").as_uri() if uri.startswith("sqlite") else None
-        tags = {
-            # Without this tag the UI opens on its pages for tracing chat applications.
-            "mlflow.experimentKind": "custom_model_development",
-            f"mlflow.sharedViewState.{VIEW}": json.dumps(_saved_view()),
-        }
-        return client, client.create_experiment(EXPERIMENT, artifacts, tags)
-
-
-def _saved_view() -> dict[str, object]:
-    """The runs table with each system's latest run, best first, and the headline metrics."""
-    metrics = [f"metrics.`{metric_key(name)}`" for name in (*HEADLINE, "seconds")]
-    return {
-        "searchFilter": "tags.latest = 'true'",
-        "orderByKey": metrics[0],
-        "orderByAsc": False,
-        "selectedColumns": [*metrics, "params.`dataset`", "params.`split`", "params.`instances`"],
-    }
+def _replace_prefix(database: sqlite3.Connection, old: str, new: str) -> None:
+    for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+        database.execute(
+            f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+            f"WHERE instr({column} || '/', :old || '/') = 1",
+            {"old": old, "new": new},
+        )

@@ -1,144 +1,158 @@
-"""Logging to MLflow: a parent run per invocation, and a child per system and language."""
+"""Making an MLflow store match a results folder."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Self
 
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER, ResultsFolder, StoredRun
-from lexboard.benchmark.results.outcomes import Failure, Outcome, Success
-from lexboard.benchmark.tracking.content import log_content
-from lexboard.benchmark.tracking.ledger import Ledger
-from lexboard.benchmark.tracking.store import LOCK, named_uri, open_experiment
+from lexboard.benchmark.results.outcomes import Failure, Outcome
+from lexboard.benchmark.tracking.content import row_of, run_name
+from lexboard.benchmark.tracking.experiment import Experiment, Logged
+from lexboard.benchmark.tracking.ledger import Key, Ledger
+from lexboard.benchmark.tracking.store import Store
 from lexboard.systems import InputError
-from lexboard.systems.engine.fingerprints import digest
 
+_NAME = "Logging to MLflow"
 _LATE = "Logged later"
 
 
 class Tracker:
-    """One invocation's runs, after any that earlier ones could not log. Each is logged once.
+    """Logs one invocation's runs as they come, and then makes the store match the folder.
 
-    If MLflow fails, `failure` says why, and the runs are left for a later invocation.
+    If MLflow fails, `failure` says why, and a later invocation makes up for it.
     """
 
-    def __init__(self, results: ResultsFolder, name: str) -> None:
+    def __init__(self, results: ResultsFolder, name: str = _LATE) -> None:
         self.failure: Failure | None = None
+        self.store = Store.of(results)
         self._results, self._name = results, name
-        self._parent: str | None = None
+        self._ledger = Ledger(self.store)
         self._status = "FINISHED"
-        self._ledger = Ledger(results, named_uri())
+        self._is_down = False
 
     def __enter__(self) -> Self:
-        late = Tracker(self._results, _LATE)
-        for place in self._ledger.owed_removals():
-            late._talk(late._forget, place)
-        # A damaged run is reported by whatever needs it, and must not hold up the others.
-        with suppress(InputError):
-            late.catch_up(self._ledger.owed())
-        self.failure = late.failure
         return self
 
     def __exit__(
         self, kind: type[BaseException] | None, _error: object, _trace: TracebackType | None
     ) -> None:
-        self._status = "KILLED" if kind else self._status
-        if self._parent:
-            self._talk(self._end_parent)
+        if self._is_down:
+            return
+        with self._talking():
+            if self._is_open:
+                self.experiment.end(self._name, "KILLED" if kind else self._status)
+            if not kind:
+                self._catch_up()
 
     def log(self, outcome: Outcome) -> None:
         """Add a job as a child run, unless the store has it already."""
         if isinstance(outcome, Failure):
-            if not outcome.is_excused:
+            if not (outcome.is_excused or self._is_down):
                 self._status = "FAILED"
-                self._talk(self._log_failure, outcome)
-        elif not self._ledger.has_logged(outcome.run):
-            with suppress(OSError):
-                self._ledger.owe(outcome.run)
-            self._talk(self._log_success, outcome)
+                with self._talking():
+                    self.experiment.add_failure(outcome, self._name)
+        elif self._ledger.read().get(key := Key.of(outcome.run)) != "logged":
+            with self._talking():
+                self._ledger.update({key: "owed"})
+                if not self._is_down:
+                    logged = self.experiment.logged(row_of(outcome.run))
+                    self._report(self._add_missing([outcome.run], logged, self._name))
 
-    def catch_up(self, runs: Sequence[StoredRun]) -> None:
-        """Log those of these runs that the store lacks, whatever the ledger says."""
-        for run in runs:
-            self._talk(self._log_success, Success(run, run.gold.score(run.words)))
+    def log_all(self) -> None:
+        """Log each stored run that the store lacks, even one that was meant for another."""
+        runs = self._results.runs()
+        with self._talking():
+            self._ledger.update(dict.fromkeys(map(Key.of, runs), "owed"))
+            logged = [each for each in self.experiment.logged() if not each.is_deleted]
+            self._report(self._add_missing(runs, logged, _LATE))
+
+    def connect(self) -> None:
+        """Open the store though nothing is to be logged, so that it is compared with the folder."""
+        with self._talking():
+            _ = self.experiment
 
     def forget(self, run: StoredRun) -> None:
-        """Move a stored run's MLflow runs, and their parents, to MLflow's deleted runs."""
-        self._ledger.owe_removal(run)
-        self._talk(self._forget, run.place)
+        """Have every store move a run that is being removed to its deleted runs."""
+        self._ledger.note_removal(run)
 
     @cached_property
-    def _store(self) -> tuple[Any, str]:
-        return open_experiment(self._results)
+    def experiment(self) -> Experiment:
+        return Experiment(self.store)
 
-    def _talk(self, action: Callable[..., None], *arguments: object) -> None:
-        """Do something to the store, unless it has failed, and one process at a time."""
-        from filelock import FileLock
+    @property
+    def _is_open(self) -> bool:
+        return "experiment" in vars(self)
 
-        if self.failure:
-            return
+    @contextmanager
+    def _talking(self) -> Iterator[None]:
+        """Use the store, one process at a time. Once it has failed, it is left alone."""
         try:
-            client, _ = self._store
-            with FileLock(self._results.path / LOCK):
-                action(client, *arguments)
+            with self.store.lock():
+                yield
         except Exception as error:
-            reason = str(error).partition("\n")[0]
-            self.failure = Failure(
-                "Logging to MLflow",
-                f"{type(error).__name__}: {reason}\nThe results are in {self._results.path}. "
-                "The next run there brings MLflow up to date, as does `lexboard sync`.",
-            )
+            self._is_down = True
+            safe = f"The results are safe in {self._results.path}."
+            self.failure = Failure(_NAME, f"{_brief(error)}\n{safe} {self.store.remedy}")
 
-    def _find(self, client: Any, tag: str, value: str) -> list[Any]:
-        return list(client.search_runs([self._store[1]], f"tags.{tag} = '{value}'"))
+    def _report(self, refusals: list[str]) -> None:
+        if refusals:
+            earlier = [self.failure.reason] if self.failure else []
+            self.failure = Failure(_NAME, "\n".join(earlier + refusals))
 
-    def _create(self, client: Any, name: str, tags: dict[str, str]) -> str:
-        def create(name: str, tags: dict[str, str]) -> str:
-            tags = {"mlflow.source.name": "lexboard", **tags}
-            return str(client.create_run(self._store[1], tags=tags, run_name=name).info.run_id)
+    def _catch_up(self) -> None:
+        notes, runs = self._ledger.read(), []
+        # A damaged run is reported by whatever needs it.
+        with suppress(InputError):
+            runs = self._results.runs()
+        meant = [run for run in runs if self.store.is_own or Key.of(run) in notes]
+        gone = {key for key, state in notes.items() if state == "removed" or self._is_lost(key)}
+        self.store.follow_move()
+        is_empty = self.store.file and not self.store.file.exists()
+        is_behind = any(is_empty or notes.get(Key.of(run)) != "logged" for run in meant)
+        if gone or is_behind or self._is_open:
+            logged = self.experiment.logged()
+            self._delete(gone, logged)
+            self._add_missing(meant, logged, _LATE)
 
-        self._parent = self._parent or create(self._name, {})
-        # Ended now and again later, so that a killed command leaves no parent running.
-        self._end_parent(client)
-        return create(name, tags | {"mlflow.parentRunId": self._parent})
+    def _is_lost(self, key: Key) -> bool:
+        """Files deleted by hand change no store elsewhere, which may be a team's only record."""
+        return self.store.is_in_folder and not (self._results.path / key.place).exists()
 
-    def _end_parent(self, client: Any) -> None:
-        client.set_terminated(self._parent, self._status)
+    def _delete(self, gone: set[Key], logged: Sequence[Logged]) -> None:
+        def is_gone(each: Logged) -> bool:
+            # Release 0.2.0 noted a removal by its place alone.
+            return each.key in gone or (each.is_old and Key(each.key.place, "") in gone)
 
-    def _forget(self, client: Any, place: str) -> None:
-        for logged in self._find(client, "run_folder", place):
-            client.delete_run(logged.info.run_id)
-            parent = logged.data.tags["mlflow.parentRunId"]
-            if not self._find(client, "`mlflow.parentRunId`", parent):
-                client.delete_run(parent)
-        self._ledger.settle_removal(place)
+        removed = [each for each in logged if is_gone(each) and not each.is_deleted]
+        for each in removed:
+            self.experiment.delete(each.id)
+        self.experiment.mark_latest({each.tags["row"] for each in removed})
+        self._ledger.update({}, dropped=gone)
 
-    def _log_failure(self, client: Any, failure: Failure) -> None:
-        run_id = self._create(client, failure.name, {"mlflow.note.content": failure.reason})
-        client.set_terminated(run_id, "FAILED")
-
-    def _log_success(self, client: Any, success: Success) -> None:
-        run = success.run
-        record, row = run.record, digest(run.gold.digest, run.record.label, run.record.is_submitted)
-        whole = []
-        for logged in self._find(client, "row", row):
-            if logged.info.status == "FINISHED":
-                whole.append(logged)
-            elif logged.data.tags["run_folder"] == run.place:
-                client.delete_run(logged.info.run_id)  # Its logging was cut short.
-        if not any(_is_same(logged.data.tags, run) for logged in whole):
-            is_latest = all(each.data.tags.get("created", "") < record.created for each in whole)
-            run_id = self._create(
-                client, f"{record.label} {run.gold.lang}", _tags(run, row, is_latest)
-            )
-            log_content(client, run_id, success)
-            for earlier in whole if is_latest else ():
-                if earlier.data.tags["latest"] == "true":
-                    client.set_tag(earlier.info.run_id, "latest", "false")
-            client.set_terminated(run_id)
-        self._ledger.settle(run)
+    def _add_missing(
+        self, runs: Sequence[StoredRun], logged: Sequence[Logged], parent: str
+    ) -> list[str]:
+        """Log those of the runs that are not among the logged ones. Returns the refusals."""
+        whole = {each.key: each for each in logged if each.is_whole}
+        keys = set(map(Key.of, runs))
+        for each in logged:
+            if each.key in keys and not (each.is_whole or each.is_deleted):
+                self.experiment.delete(each.id)
+        refusals = []
+        for run in runs:
+            found = whole.get(key := Key.of(run))
+            if found and found.is_old and not found.is_deleted:
+                self.experiment.describe(found, run)
+            elif not found and (error := self.experiment.add(run, parent)):
+                refusals.append(f"{run_name(run)} was not logged. {_brief(error)}")
+                keys.remove(key)
+            if not (found and "latest" in found.tags):
+                self.experiment.mark_latest([row_of(run)])
+        self._ledger.update(dict.fromkeys(keys, "logged"))
+        return refusals
 
 
 def sync(out: Path | str = DEFAULT_FOLDER) -> Failure | None:
@@ -146,26 +160,11 @@ def sync(out: Path | str = DEFAULT_FOLDER) -> Failure | None:
     results = ResultsFolder(out)
     if not (results.path / "runs").is_dir():
         raise InputError(f"There are no runs in {results.path}.")
-    with Tracker(results, _LATE) as tracker:
-        tracker.catch_up(results.runs())
+    with Tracker(results) as tracker:
+        tracker.log_all()
     return tracker.failure
 
 
-def _is_same(tags: dict[str, str], run: StoredRun) -> bool:
-    created = run.record.created
-    return (tags["run_folder"], tags.get("created", created)) == (run.place, created)
-
-
-def _tags(run: StoredRun, row: str, is_latest: bool) -> dict[str, str]:
-    record = run.record
-    return {
-        "mlflow.note.content": record.description,
-        "system": record.system,
-        "lang": run.gold.lang,
-        "hardware": record.hardware,
-        "signature": record.signature,
-        "created": record.created,
-        "row": row,
-        "latest": str(is_latest).lower(),
-        "run_folder": run.place,
-    }
+def _brief(error: Exception) -> str:
+    first_line = str(error).partition("\n")[0]
+    return f"{type(error).__name__}: {first_line}"
