@@ -8,8 +8,8 @@ from typing import Any
 import torch
 
 from lexboard.systems import Execution
+from lexboard.systems.models.base import LanguageModel
 from lexboard.systems.models.int8 import Int8Linear
-from lexboard.systems.models.interface import LanguageModel
 from lexboard.systems.models.kernels import FastLinear
 
 #: Rows, inputs and outputs: those of a base-size model's layers, and a large square.

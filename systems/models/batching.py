@@ -21,6 +21,11 @@ _BYTES_PER_HIDDEN_UNIT = 4 * 32
 _MOST_PADDING = 1 / 32
 
 
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """MPS has no exception of its own for this."""
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+
+
 @dataclass
 class Batcher:
     """Batches hold up to `budget` tokens with padding, and shrink if memory runs out."""
@@ -51,7 +56,9 @@ class Batcher:
             try:
                 for batch in self._batches(order[len(results) :], lengths):
                     results |= dict(zip(batch, forward(batch), strict=True))
-            except torch.OutOfMemoryError as error:
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
                 if len(batch) == 1:
                     raise LexboardError(
                         "The device has no memory left for even one sentence. Free some, or use "

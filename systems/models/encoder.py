@@ -6,8 +6,8 @@ import torch
 
 from lexboard.systems.engine.execution import Execution
 from lexboard.systems.instances import Instance
+from lexboard.systems.models.base import LanguageModel
 from lexboard.systems.models.choice import Model
-from lexboard.systems.models.interface import LanguageModel
 from lexboard.systems.models.tokens import Tokens, padded
 
 _REMEMBERED_WORDS = 20_000

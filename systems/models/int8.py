@@ -63,7 +63,7 @@ def _rotation() -> torch.Tensor:
     """Hadamard's matrix, with random signs so that a block of like values gives no peak."""
     pair = torch.tensor([[1.0, 1.0], [1.0, -1.0]])
     signs = torch.randn(_BLOCK, generator=torch.Generator().manual_seed(0)).sign()
-    return reduce(torch.kron, [pair] * (_BLOCK.bit_length() - 1)) * signs / _BLOCK**0.5
+    return reduce(torch.kron, [pair] * (_BLOCK.bit_length() - 1)).mul(signs / _BLOCK**0.5)
 
 
 def _rounded_weights(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

@@ -1,102 +1,23 @@
 """What systems can ask of a language model. The back ends supply the forward passes."""
 
-import sys
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from functools import cached_property
 from itertools import chain
-from typing import ClassVar
 
 import torch
 
 from lexboard.systems.engine.execution import Execution
-from lexboard.systems.errors import InputError, LexboardError
-from lexboard.systems.instances import Instance, Pool
-from lexboard.systems.models.batching import Batcher, Result
+from lexboard.systems.errors import InputError
+from lexboard.systems.instances import Instance
+from lexboard.systems.models.base import LanguageModel
+from lexboard.systems.models.batching import Result
 from lexboard.systems.models.choice import Model
-from lexboard.systems.models.kernels import accelerate
-from lexboard.systems.models.loading import load_pretrained
 from lexboard.systems.models.tokens import Tokens
 
-#: Tokens kept free for special tokens, and for a candidate that is longer than its target.
-_HEADROOM = 48
-_MAX_TOKENS = 1024
-#: What is kept of a sentence that a model cannot take whole. PLL costs its square.
-_WINDOW_TOKENS = 96
 _FIRST_LOOK = 256
-
-
-class LanguageModel:
-    """A network and its tokenizer."""
-
-    head: ClassVar[str]
-    is_large: ClassVar[bool] = False
-
-    def __init__(self, model: Model, execution: Execution) -> None:
-        self.model = model
-        self.device = execution.torch_device
-        self.dtype = execution.large_dtype if self.is_large else execution.dtype
-        self.tokenizer, self.network = load_pretrained(model, self.head, self.dtype)
-        self._prepare()
-        #: BERT, BETO and RoBERTa have about 50,000 tokens at most; mBERT and XLM-R over 100,000.
-        self.is_multilingual = len(self.tokenizer) > 100_000
-        self.pad: int = self.tokenizer.pad_token_id or 0
-        self._has_segments = getattr(self.network.config, "type_vocab_size", 0) > 1
-        config = self.network.config.get_text_config()
-        self.positions: int = getattr(config, "max_position_embeddings", sys.maxsize)
-        self._limit = limit = min(self.positions, self.tokenizer.model_max_length, _MAX_TOKENS)
-        self.room: int = max(limit - _HEADROOM, limit // 2)
-        self.width: int = config.hidden_size
-        self.batcher = Batcher.suiting(self.device, self.width)
-
-    def _prepare(self) -> None:
-        """Bring the network into its precision and onto its device."""
-        accelerate(self.network, self.tokenizer, self.dtype, self.device)
-
-    def encode(self, instances: Sequence[Instance], after: Sequence[str] = ()) -> list[Tokens]:
-        """Each sentence's tokens, read at the target's pieces; with `after`, as a pair's second."""
-        if not instances:
-            return []
-        texts = [list(after)] * bool(after) + [[instance.sentence for instance in instances]]
-        encoded = []
-        for instance, encoding in zip(instances, self.tokenizer(*texts).encodings, strict=True):
-            own = [at for at, text in enumerate(encoding.sequence_ids) if text == len(texts) - 1]
-            spans = encoding.offsets
-            pieces = [
-                at for at in own if spans[at][0] < instance.end and spans[at][1] > instance.start
-            ]
-            ids = list(encoding.ids)
-            if not pieces:
-                # A tokenizer drops some characters. Such a target is an unknown word in its place.
-                end = own[-1] + 1 if own else max(len(ids) - 1, 0)
-                pieces = [next((at for at in own if spans[at][0] >= instance.end), end)]
-                ids.insert(pieces[0], self.tokenizer.unk_token_id or self.pad)
-            if len(ids) > self._limit:
-                raise LexboardError(
-                    f"The target '{instance.target}' has too many tokens for {self.model}."
-                )
-            second = encoding.type_ids.index(1) if after and self._has_segments else None
-            encoded.append(Tokens(tuple(ids), tuple(range(pieces[0], pieces[-1] + 1)), second))
-        return encoded
-
-    def crop(self, instance: Instance, room: int) -> Instance:
-        """An instance whose sentence is cut round the target, if it has over `room` tokens."""
-        encoding = self.tokenizer(
-            instance.sentence, add_special_tokens=False, return_offsets_mapping=True
-        )
-        spans = encoding["offset_mapping"]
-        if len(spans) <= room:
-            return instance
-        room = min(room, _WINDOW_TOKENS)
-        centre = sum(end <= instance.start for _, end in spans)
-        first = min(max(centre - room // 2, 0), len(spans) - room)
-        start, end = spans[first][0], spans[first + room - 1][1]
-        return instance.cut(min(start, instance.start), max(end, instance.end))
-
-    def fit(self, pool: Pool) -> Pool:
-        """A pool whose sentence fits the model, with the same context for each of its words."""
-        return replace(pool, instance=self.crop(pool.instance, self.room))
 
 
 class CausalModel(LanguageModel, ABC):
@@ -104,9 +25,37 @@ class CausalModel(LanguageModel, ABC):
 
     head = "AutoModelForCausalLM"
 
-    @abstractmethod
     def log_probability(self, sentences: Sequence[str]) -> list[float]:
         """The summed log-probability of each sentence's tokens after the first."""
+        return self._scored([self._ids(sentence) for sentence in sentences])
+
+    def log_probability_with_target(self, instances: Sequence[Instance]) -> list[float]:
+        """The same, with a start token before a sentence whose first token may be its target's."""
+        sequences = []
+        for instance in instances:
+            is_first = not re.search(r"\S\s", instance.sentence[: instance.start])
+            sequences.append(self._start * is_first + self._ids(instance.sentence))
+        return self._scored(sequences)
+
+    @cached_property
+    def _start(self) -> tuple[int, ...]:
+        """What the model has seen before a text, unless its tokenizer already adds that."""
+        tokenizer = self.tokenizer
+        if self._ids("a")[0] in tokenizer.all_special_ids:
+            return ()
+        marks = [tokenizer.bos_token_id, tokenizer.eos_token_id, *self._ids("\n"), self.pad]
+        return (next(mark for mark in marks if mark is not None and mark < self.vocabulary),)
+
+    def _ids(self, text: str) -> tuple[int, ...]:
+        return tuple(token for token in self.tokenizer.encode(text) if token < self.vocabulary)
+
+    def _scored(self, sequences: list[tuple[int, ...]]) -> list[float]:
+        totals = iter(self._log_probability([ids for ids in sequences if len(ids) > 1]))
+        return [next(totals) if len(ids) > 1 else 0.0 for ids in sequences]
+
+    @abstractmethod
+    def _log_probability(self, sequences: list[tuple[int, ...]]) -> list[float]:
+        """The summed log-probability of all but the first of each sequence's tokens."""
 
 
 class MaskedModel(LanguageModel, ABC):
@@ -118,7 +67,7 @@ class MaskedModel(LanguageModel, ABC):
         super().__init__(model, execution)
         self.mask: int = self.tokenizer.mask_token_id
         self._anchor: int = self.tokenizer("a", add_special_tokens=False)["input_ids"][-1]
-        self._words: dict[int, str] = {}
+        self._texts: dict[int, str] = {}
 
     @abstractmethod
     def predict(
@@ -169,7 +118,7 @@ class MaskedModel(LanguageModel, ABC):
 
         Words are in lower case, each once, with their log-probabilities.
         """
-        return self.predict(gaps, lambda index, logits: choose(index, self.ranked_words(logits[0])))
+        return self.predict(gaps, lambda i, rows: choose(i, self._ranked_words(gaps[i], rows[0])))
 
     def scored_positions(self, tokens: Tokens, window: int | None) -> list[int]:
         """The positions of the sentence's own tokens, or of those within a window of the target."""
@@ -182,23 +131,24 @@ class MaskedModel(LanguageModel, ABC):
             and tokens.read[0] - reach <= position <= tokens.read[-1] + reach
         ]
 
-    def ranked_words(self, logits: torch.Tensor) -> Iterator[tuple[str, float]]:
-        """The words of the vocabulary as `fill` gives them."""
+    def _ranked_words(self, gap: Tokens, logits: torch.Tensor) -> Iterator[tuple[str, float]]:
+        # Where no space comes before the target, some tokenizers start it with an unmarked piece.
+        is_unspaced = gap.replaced is not None and bool(self._text(gap.replaced)[:1].strip())
         scores = logits.log_softmax(-1).cpu()
-        seen = {""}
+        seen = set()
         # Sorting the whole vocabulary costs more than the forward pass, and is rarely needed.
         for count in (min(_FIRST_LOOK, len(scores)), len(scores)):
             best = scores.topk(count)
             for token, score in zip(best.indices.tolist(), best.values.tolist(), strict=True):
-                if (word := self._word(token)) not in seen:
+                text = self._text(token)
+                word = text.strip().lower()
+                if (is_unspaced or text[:1] == " ") and text.strip().isalpha() and word not in seen:
                     seen.add(word)
                     yield word, score
 
-    def _word(self, token: int) -> str:
-        """The word that a token starts, or nothing for punctuation and a word's later pieces."""
-        if token not in self._words:
-            # Whatever its tokenizer's marks, a token that starts a word decodes after a space.
+    def _text(self, token: int) -> str:
+        """What a token adds to a text. Whatever its marks, one that starts a word adds a space."""
+        if token not in self._texts:
             text = self.tokenizer.backend_tokenizer.decode([self._anchor, token])
-            _, _, word = text.strip().partition(" ")
-            self._words[token] = word.lower() if word.isalpha() else ""
-        return self._words[token]
+            self._texts[token] = text.lstrip()[1:]
+        return self._texts[token]

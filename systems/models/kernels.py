@@ -13,7 +13,7 @@ from transformers.pytorch_utils import Conv1D
 
 from lexboard.systems.models.batching import CPU_TOKENS
 from lexboard.systems.models.int8 import Int8Linear
-from lexboard.systems.models.loading import release
+from lexboard.systems.models.loading import release, vocabulary_size
 from lexboard.systems.models.products import float_product, packed
 
 #: Packing copies the weights, and speeds up only products with many rows.
@@ -101,7 +101,8 @@ def accelerate(network: Any, tokenizer: Any, dtype: str, device: str) -> None:
 
 def _sample(tokenizer: Any, network: Any) -> torch.Tensor:
     longest = getattr(network.config.get_text_config(), "max_position_embeddings", 512) // 2
-    return torch.tensor([tokenizer.encode(_SAMPLE, truncation=True, max_length=longest)])
+    ids = tokenizer.encode(_SAMPLE, truncation=True, max_length=longest)
+    return torch.tensor([[token for token in ids if token < vocabulary_size(network)]])
 
 
 def _set_aside_linear_layers(network: Any, sample: torch.Tensor) -> dict[str, _StandIn]:

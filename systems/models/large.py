@@ -1,6 +1,6 @@
 """Causal models with billions of weights."""
 
-from lexboard.systems.models.interface import LanguageModel
+from lexboard.systems.models.base import LanguageModel
 
 
 class LargeModel(LanguageModel):

@@ -3,10 +3,12 @@
 import ctypes
 import mmap
 from json import JSONDecodeError
+from traceback import extract_tb
 from typing import Any
 
 import torch
 import transformers
+from huggingface_hub.errors import GatedRepoError
 from safetensors import SafetensorError
 
 from lexboard.systems.errors import LexboardError
@@ -21,10 +23,10 @@ def hub_options(model: Model) -> dict[str, Any]:
     }
 
 
-def load_pretrained(model: Model, head: str, dtype: str) -> tuple[Any, Any]:
+def load_pretrained(model: Model, head: str, dtype: str = "auto") -> tuple[Any, Any]:
     """A model's tokenizer, and its network on the CPU as the `Auto` class named by `head`.
 
-    For a reduced precision the weights keep the type of their file, and are only mapped from it.
+    Unless `dtype` is float32, the weights keep the type of their file, and are only mapped from it.
     """
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -34,17 +36,28 @@ def load_pretrained(model: Model, head: str, dtype: str) -> tuple[Any, Any]:
         except (OSError, ValueError):
             # The hub is asked only for files that are not here.
             tokenizer, network, report = _read(model, head, dtype, is_offline=False)
-    except (OSError, ValueError, SafetensorError) as error:
-        reason = str(error).partition("\n")[0]
-        is_damaged = isinstance(error, SafetensorError | JSONDecodeError) and not model.is_local
-        cure = f"\nIts download is damaged: `hf cache rm model/{model.name}`." * is_damaged
-        raise LexboardError(f"The model {model} does not load as {head}: {reason}{cure}") from error
+    except Exception as error:  # A damaged `.bin` file can raise nearly anything.
+        raise LexboardError(
+            f"The model {model} does not load as {head}: {_explained(error, model)}"
+        ) from error
     if untrained := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise LexboardError(
             f"The model {model} has no trained weights for {untrained[0]}, so as {head} it would "
             "give random scores. Choose a model that was trained with this head."
         )
     return tokenizer, network.requires_grad_(False).eval()
+
+
+def _explained(error: Exception, model: Model) -> str:
+    if isinstance(error.__cause__, GatedRepoError):
+        return "it is gated. Accept its terms on its page on the hub, and log in: `hf auth login`."
+    reason = str(error).partition("\n")[0].partition(". ")[0].rstrip(".") or "a file ends early"
+    is_torch_file = any(f.name == "load_state_dict" for f in extract_tb(error.__traceback__))
+    if not (is_torch_file or isinstance(error, SafetensorError | JSONDecodeError)):
+        return f"{reason}."
+    if model.is_local:
+        return f"{reason}.\nOne of its files is damaged. Copy or save the model again."
+    return f"{reason}.\nIts download is damaged: `hf cache rm model/{model.name}`."
 
 
 def _read(model: Model, head: str, dtype: str, is_offline: bool) -> tuple[Any, Any, Any]:
@@ -63,6 +76,11 @@ def _read(model: Model, head: str, dtype: str, is_offline: bool) -> tuple[Any, A
         **options,
     )
     return tokenizer, network, report
+
+
+def vocabulary_size(network: Any) -> int:
+    """How many tokens a network knows. Its tokenizer may have more, as spanish-gpt2's has."""
+    return int(network.config.get_text_config().vocab_size)
 
 
 def release(weight: torch.Tensor) -> None:

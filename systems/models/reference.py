@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 import torch
 from minicons import cwe, scorer
+from transformers import BatchEncoding
 
 from lexboard.systems.engine.execution import Execution
 from lexboard.systems.instances import Instance
+from lexboard.systems.models.base import LanguageModel
 from lexboard.systems.models.batching import Batcher, Result
 from lexboard.systems.models.choice import Model
-from lexboard.systems.models.interface import CausalModel, LanguageModel, MaskedModel
+from lexboard.systems.models.interface import CausalModel, MaskedModel
 from lexboard.systems.models.loading import hub_options
 from lexboard.systems.models.tokens import Tokens, padded
 
@@ -39,13 +41,14 @@ class MiniconsCausal(_Unchanged, CausalModel):
         self._scorer = scorer.IncrementalLMScorer(self.network, self.device, self.tokenizer)
         self.batcher = _batcher(self, len(self.tokenizer))
 
-    def log_probability(self, sentences: Sequence[str]) -> list[float]:
+    def _log_probability(self, sequences: list[tuple[int, ...]]) -> list[float]:
         def forward(batch: list[int]) -> list[float]:
-            texts = [sentences[index] for index in batch]
-            return list(self._scorer.sequence_score(texts, reduction=lambda x: x.sum().item()))
+            inputs = BatchEncoding(padded([texts[i] for i in batch], self.pad, self.device))
+            rows = self._scorer.compute_stats((inputs, [0] * len(batch)), return_tensors=True)
+            return [row.sum().item() for row in rows]
 
-        sequences = [Tokens(tuple(self.tokenizer.encode(text))) for text in sentences]
-        return self.batcher.map(forward, sequences)
+        texts = list(map(Tokens, sequences))
+        return self.batcher.map(forward, texts)
 
 
 class MiniconsMasked(_Unchanged, MaskedModel):

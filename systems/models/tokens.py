@@ -15,6 +15,8 @@ class Tokens:
     read: tuple[int, ...] = ()
     #: Where a pair's second text starts, for a model that tells the two apart.
     second_segment: int | None = None
+    #: The first of the tokens that a gap stands in for.
+    replaced: int | None = None
 
     def masking(self, positions: Sequence[int], mask: int) -> Self:
         """These tokens with the positions masked, and read there."""
@@ -27,7 +29,8 @@ class Tokens:
         """These tokens with some masks in place of the run of positions that is read."""
         first, after = self.read[0], self.read[-1] + 1
         ids = (*self.ids[:first], *masks, *self.ids[after:])
-        return replace(self, ids=ids, read=tuple(range(first, first + len(masks))))
+        read = tuple(range(first, first + len(masks)))
+        return replace(self, ids=ids, read=read, replaced=self.ids[first])
 
 
 def padded(sequences: Sequence[Tokens], pad: int, device: str) -> dict[str, torch.Tensor]:

@@ -36,10 +36,10 @@ _TAIL_LAYERS = 7
 _WORTH_PROBING = 8
 #: As many sequences as tokens, so that a model that swaps the two axes is found out.
 _PROBE = [
-    Tokens((100, 101, 102, 103), (1,)),
-    Tokens((100, 101, 104, 105), (2,)),
-    Tokens((100, 106, 102), (0,)),
-    Tokens((107, 101, 102, 103), (3,)),
+    Tokens((10, 11, 12, 13), (1,)),
+    Tokens((10, 11, 14, 15), (2,)),
+    Tokens((10, 16, 12), (0,)),
+    Tokens((17, 11, 12, 13), (3,)),
 ]
 
 
@@ -64,11 +64,10 @@ class TunedCausal(CausalModel):
         self._sharing = position_wise_layers(self.network.base_model)
         if not _same(self._probe(self._sharing), self._probe([])):
             self._sharing = []
-        vocabulary = len(self.tokenizer)
-        self.batcher = Batcher.suiting(self.device, self.width, vocabulary)
+        self.batcher = Batcher.suiting(self.device, self.width, self.vocabulary)
         if self.device == "cpu":
             # Shared prefixes leave far fewer rows to compute than the batch has tokens.
-            self.batcher.budget = min(3 * self.batcher.budget, _MAX_LOGITS // vocabulary)
+            self.batcher.budget = min(3 * self.batcher.budget, _MAX_LOGITS // self.vocabulary)
 
     def _probe(self, layers: list[nn.Module]) -> torch.Tensor:
         return self._logits(_PROBE, Rows.with_distinct_prefixes(_PROBE, self.device), layers)
@@ -82,20 +81,17 @@ class TunedCausal(CausalModel):
         return logits
 
     @torch.inference_mode()
-    def log_probability(self, sentences: Sequence[str]) -> list[float]:
+    def _log_probability(self, sequences: list[tuple[int, ...]]) -> list[float]:
         def forward(batch: list[int]) -> list[float]:
-            sequences = [contexts[index] for index in batch]
-            rows = Rows.with_distinct_prefixes(sequences, self.device)
-            following = padded([Tokens(encoded[index][1:]) for index in batch], 0, self.device)
-            logits = self._logits(sequences, rows, self._sharing)
+            chosen = [contexts[index] for index in batch]
+            rows = Rows.with_distinct_prefixes(chosen, self.device)
+            following = padded([Tokens(sequences[i][1:]) for i in batch], 0, self.device)
+            logits = self._logits(chosen, rows, self._sharing)
             scores = _log_probabilities(logits, rows.stands_for, following["input_ids"])
             return (scores * following["attention_mask"]).cpu().double().sum(-1).tolist()
 
-        tokenized = [tuple(self.tokenizer.encode(sentence)) for sentence in sentences]
-        encoded = [ids for ids in tokenized if len(ids) > 1]
-        contexts = [Tokens(ids[:-1]) for ids in encoded]
-        totals = iter(self.batcher.map(forward, contexts, key=tuple))
-        return [next(totals) if len(ids) > 1 else 0.0 for ids in tokenized]
+        contexts = [Tokens(ids[:-1]) for ids in sequences]
+        return self.batcher.map(forward, contexts, key=tuple)
 
 
 class TunedMasked(MaskedModel):

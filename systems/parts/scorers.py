@@ -21,8 +21,7 @@ class SentenceProbability(Scorer):
 
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         model = runtime.causal(self.model)
-        sentences = [variant.sentence for variant in variants(map(model.fit, items))]
-        return by_pool(model.log_probability(sentences), items)
+        return by_pool(model.log_probability_with_target(variants(map(model.fit, items))), items)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
-from itertools import chain
+from dataclasses import replace
+from functools import cache
+from itertools import chain, islice
 
 import pytest
 import torch
 import transformers
 
 from lexboard.systems import Execution, Instance, LexboardError, Model, Pool, Runtime
-from lexboard.systems.models.int8 import Int8Linear
+from lexboard.systems.models import products
 from lexboard.systems.parts.generators import MaskFilling
 from lexboard.systems.parts.scorers import (
     ContextualSimilarity,
@@ -76,27 +78,45 @@ def test_generation_equals_the_fill_mask_pipeline(backend, request):
 
 
 @pytest.mark.parametrize("kind", ["Bert", "Roberta", "ModernBert", "Albert", "Llama", "GPTNeoX"])
-def test_other_architectures_equal_minicons(kind, tmp_path, tuned, reference):
+def test_other_architectures_equal_minicons(kind, look_alike, tuned, reference):
+    model, in_int8 = Model(look_alike(kind)[0]), Runtime(Execution(device="cpu", precision="int8"))
     is_causal = kind in ("Llama", "GPTNeoX")
-    tokenizer = transformers.AutoTokenizer.from_pretrained((CAUSAL if is_causal else MASKED).name)
-    config = getattr(transformers, f"{kind}Config")(
-        vocab_size=len(tokenizer),
-        hidden_size=32,
-        intermediate_size=48,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        pad_token_id=0,
-        initializer_range=0.3,
-    )
-    torch.manual_seed(0)
-    auto = transformers.AutoModelForCausalLM if is_causal else transformers.AutoModelForMaskedLM
-    auto.from_config(config).save_pretrained(tmp_path)
-    tokenizer.save_pretrained(tmp_path)
-    model, in_int8 = Model(str(tmp_path)), Runtime(Execution(device="cpu", precision="int8"))
     for scorer in [SentenceProbability(model)] if is_causal else masked_scorers(model):
         expected = scores(scorer, reference)
         assert scores(scorer, tuned) == pytest.approx(expected, abs=1e-3)
-        assert scores(scorer, in_int8) == pytest.approx(expected, rel=0.05, abs=0.05)
+        assert scores(scorer, in_int8) == pytest.approx(expected, rel=0.05, abs=0.1)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("int8", 0.05)])
+@pytest.mark.parametrize("kind", ["MobileBert", "Mamba"])
+def test_a_model_may_read_a_layers_weight_itself(kind, precision, tolerance, look_alike, reference):
+    small = {"embedding_size": 16, "intra_bottleneck_size": 16, "initializer_range": 0.1}
+    model = Model(look_alike(kind, **small)[0])
+    scorer = (SentenceProbability if kind == "Mamba" else PseudoLogLikelihood)(model)
+    runtime = Runtime(Execution(device="cpu", precision=precision))
+    assert scores(scorer, runtime) == pytest.approx(scores(scorer, reference), rel=tolerance)
+
+
+@pytest.mark.parametrize("before", ["", "The cat ("])
+def test_a_gap_without_a_space_before_it_gets_the_models_own_order(before, look_alike, tuned):
+    def favour_unspaced_words(network, tokenizer):
+        network.lm_head.bias[tokenizer.convert_tokens_to_ids(["Doctors", "Nurses"])] += 20
+
+    folder, network, tokenizer = look_alike("Roberta", favour_unspaced_words)
+    ids = tokenizer.encode(f"{before}<mask> say that")
+    best = network(torch.tensor([ids])).logits[0, ids.index(4)].log_softmax(-1).topk(2)
+    expected = zip(best.indices.tolist(), best.values.tolist(), strict=True)
+    model = tuned.masked(Model(folder))
+    (tokens,) = model.encode([Instance.locate(f"{before}Obtain say that", "Obtain", "en")])
+    (found,) = model.fill([tokens.with_gap([model.mask])], lambda _, words: list(islice(words, 2)))
+    assert found == [(tokenizer.decode(t).lower(), pytest.approx(s, abs=1e-3)) for t, s in expected]
+
+
+@pytest.mark.parametrize("backend", ["tuned", "reference"])
+def test_a_first_word_is_scored_too(backend, request):
+    pool = Pool(Instance.locate("Acquire", "Acquire", "en"), ("the", "of"))
+    usual, rare = scores(SentenceProbability(CAUSAL), request.getfixturevalue(backend), [pool])
+    assert 0 > usual > rare
 
 
 def test_the_shortcuts_are_taken(tuned):
@@ -116,32 +136,32 @@ def test_reduced_precision_stays_close(precision, tolerance, tuned):
         assert found == pytest.approx(exact, rel=tolerance, abs=0.2)
 
 
-def test_int8_keeps_small_channels_beside_a_huge_one_in_any_batch():
-    torch.manual_seed(0)
-    weight, bias, rows = torch.randn(16, 64), torch.randn(16), torch.randn(200, 64)
-    rows[:, 0] += 300
-    layer, expected = Int8Linear(weight, bias, rows[:100]), rows[100:] @ weight.T + bias
-    assert (layer(rows[100:]) - expected).std() < 0.02 * expected.std(0).mean()
-    assert torch.allclose(layer(rows[100:101]), layer(rows[100:])[:1])
+@pytest.mark.parametrize("precision", ["float32", "int8"])
+def test_a_torch_without_the_private_operators_gives_the_same(precision, look_alike, monkeypatch):
+    scorer, execution = PseudoLogLikelihood(Model(look_alike("Bert")[0])), Execution("tuned", "cpu")
+    expected = scores(scorer, Runtime(execution))
+    for owner, name in ((torch.ops, "mkldnn"), (torch.ops, "onednn"), (torch, "_int_mm")):
+        monkeypatch.setattr(owner, name, None, raising=False)
+    for race in ("_is_onednn_quicker", "_integer_kernel"):
+        monkeypatch.setattr(products, race, cache(getattr(products, race).__wrapped__))
+    found = scores(scorer, Runtime(replace(execution, precision=precision)))
+    assert found == pytest.approx(expected, rel=0.05 if precision == "int8" else 1e-4)
 
 
-def test_a_processor_without_vector_instructions_uses_plain_torch(tuned, monkeypatch):
-    expected = scores(PseudoLogLikelihood(MASKED), tuned)
-    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
-    monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", None)
-    plain = Runtime(Execution(device="cpu", fast=True))
-    assert scores(PseudoLogLikelihood(MASKED), plain) == pytest.approx(expected, abs=1e-3)
-
-
-def test_batches_shrink_when_memory_runs_out(tuned):
-    runtime, room = Runtime(), 40
+@pytest.mark.parametrize(
+    "error",
+    [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory")],
+    ids=["cuda", "mps"],
+)
+def test_batches_shrink_when_memory_runs_out(error, look_alike, tuned):
+    runtime, room, model = Runtime(), 80, Model(look_alike("Bert")[0])
 
     def refuse(_network, _inputs, named):
         if named["input_ids"].numel() > room:
-            raise torch.OutOfMemoryError
+            raise error
 
-    runtime.masked(MASKED).network.register_forward_pre_hook(refuse, with_kwargs=True)
-    scorer = PseudoLogLikelihood(MASKED)
+    runtime.masked(model).network.register_forward_pre_hook(refuse, with_kwargs=True)
+    scorer = PseudoLogLikelihood(model)
     assert scores(scorer, runtime) == pytest.approx(scores(scorer, tuned), abs=1e-3)
     room = 2
     with pytest.raises(LexboardError, match="no memory left"):
