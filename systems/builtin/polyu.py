@@ -1,37 +1,32 @@
 """PolyU-CBS: masked-model candidates, re-ranked by their mean rank under up to three scorers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from lexboard.systems.contract import Paper, Submission
-from lexboard.systems.instances import Candidate, Instance, Pool
+from lexboard.systems.contract import Paper
 from lexboard.systems.models.catalogue import BERT_BASE, GPT2
 from lexboard.systems.models.choice import Model
-from lexboard.systems.parts.generators import MaskFilling
-from lexboard.systems.parts.ranking import by_mean_rank
-from lexboard.systems.parts.scorers import (
-    ContextualSimilarity,
-    PseudoLogLikelihood,
-    Scorer,
-    SentenceProbability,
-    word_by_word,
-)
+from lexboard.systems.parts import reranking
+from lexboard.systems.parts.composition import Composition
+from lexboard.systems.parts.reranking import PLL, CosSim, LMProb, Order, Rerank, Scorer
+from lexboard.systems.parts.sources import MaskedWords
+from lexboard.systems.parts.steps import Step
 from lexboard.systems.registry import register
 
-FAST_WINDOW = 2
-#: At least this many words are generated, so that a sweep of `candidates` shares the stage.
-_GENERATED = 50
+FAST_WINDOW = reranking.FAST_WINDOW
 
 
 @register("base")
-class Base(Submission):
+class Base(Composition):
     """The words that a masked language model puts in the target's place."""
 
-    languages = ("en", "es", "pt")
     paper = Paper("Chersoni and Hsu (2022)")
     reimplementation = True
-    deviations = ("word pieces and punctuation are not candidates",)
+    deviations = (
+        "word pieces and punctuation are not candidates",
+        "a multilingual model proposes whole words, and gives cosSim a middle layer",
+    )
     cost = 0.05
     batch_size = 128
 
@@ -42,19 +37,9 @@ class Base(Submission):
         """The scorers whose ranks are averaged with the masked model's own."""
         return []
 
-    def predict(self, instances: Sequence[Instance]) -> list[list[Candidate]]:
-        generator = MaskFilling(self.masked_model, max(self.candidates, _GENERATED))
-        fillers = self.runtime.run(generator, instances)
-        pools = [
-            Pool(instance, tuple(words)[: self.candidates])
-            for instance, words in zip(instances, fillers, strict=True)
-        ]
-        scores = {generator.name: [list(words.values())[: self.candidates] for words in fillers]}
-        scores |= {s.name: word_by_word(self.runtime, s, pools) for s in self.scorers()}
-        return [
-            by_mean_rank(pool.words, generator.name, {n: rows[i] for n, rows in scores.items()})
-            for i, pool in enumerate(pools)
-        ]
+    def steps(self) -> Iterator[Step]:
+        yield MaskedWords(self.masked_model, self.candidates)
+        yield Rerank(Order(), *self.scorers())
 
 
 @register("base+lmprob")
@@ -67,7 +52,7 @@ class BaseLMProb(Base):
     causal_model: Model = GPT2
 
     def scorers(self) -> list[Scorer]:
-        return [*super().scorers(), SentenceProbability(self.causal_model)]
+        return [*super().scorers(), LMProb(self.causal_model)]
 
 
 @register("base+pll")
@@ -81,10 +66,7 @@ class BasePLL(Base):
     window: NonNegativeInt | None = None
 
     def scorers(self) -> list[Scorer]:
-        window = self.window
-        if window is None and self.runtime.execution.fast:
-            window = FAST_WINDOW
-        return [*super().scorers(), PseudoLogLikelihood(self.masked_model, window)]
+        return [*super().scorers(), PLL(self.masked_model, self.window)]
 
 
 @register("base+cossim")
@@ -94,10 +76,11 @@ class BaseCosSim(Base):
     cost = 0.9
     batch_size = 8
 
-    layer: int = -1
+    #: By default the last, or a middle one of a multilingual model.
+    layer: int | None = None
 
     def scorers(self) -> list[Scorer]:
-        return [*super().scorers(), ContextualSimilarity(self.masked_model, self.layer)]
+        return [*super().scorers(), CosSim(self.masked_model, self.layer)]
 
 
 @register("base+all")

@@ -1,23 +1,31 @@
 """All that Lexboard knows of one language."""
 
 import math
-import unicodedata
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from lexboard.systems.engine.resources import Resource
-from lexboard.systems.languages.wordlists import Source, frequency_of, frequency_table, lemma_table
+from lexboard.systems.languages.scripts import without_accents
+from lexboard.systems.languages.wordlists import (
+    Source,
+    frequency_of,
+    frequency_table,
+    lemma_table,
+    listed_forms,
+)
 
 if TYPE_CHECKING:
     from lexboard.systems.instances import Instance
 
+#: A masked model proposes only words that make up at least this share of running text.
+COMMON = 5e-7
 #: Below this, frequency lists also hold misspellings and fragments.
 _SURELY_A_WORD_ZIPF = 3.0
-#: What may stand last before a sentence's first word: its end, a colon or an opening quote.
-_OPENERS = tuple(".!?:¿¡\"„“»«'\u201a\u2018")
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,13 @@ class Language:
     thesauri: tuple[Resource | Path, ...] = ()
     #: Its own models by role: "masked", "causal" or "encoder".
     models: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    def load(self, fields: Collection[str]) -> None:
+        """Read now those word lists that are among some fields, so that it counts as loading."""
+        if self.frequencies and "frequencies" in fields:
+            frequency_table(self.frequencies)
+        if self.lemmas and "lemmas" in fields:
+            lemma_table(self.lemmas)
 
     def lower(self, word: str) -> str:
         if self.dotless_i:
@@ -82,14 +97,14 @@ class Language:
         return kinds.pop() if len(kinds) == 1 else None
 
     def _target_is_noun(self, instance: "Instance") -> bool:
-        word, before = instance.target.split()[-1], instance.sentence[: instance.start].rstrip()
-        is_first = word == instance.target and (not before or before.endswith(_OPENERS))
+        word = instance.target.split()[-1]
+        is_first = word == instance.target and instance.opens_sentence
         return word[:1].isupper() and not (is_first and self._is_noun(word) is False)
 
     def is_same_word(self, one: str, other: str) -> bool:
         """Whether two spellings differ only in case, or in that one has lost its accents."""
         one, other = (self.lower(word).casefold() for word in (one, other))
-        return one == other or one == _without_accents(other) or other == _without_accents(one)
+        return one == other or one == without_accents(other) or other == without_accents(one)
 
     def lemma(self, word: str) -> str | None:
         """A word's lemma in lower case, or the word if it is unknown. None without lemmas."""
@@ -108,8 +123,7 @@ class Language:
 
     def has_in_dictionary(self, word: str) -> bool:
         """Whether the dictionary of lemmas lists a word, in any case."""
-        lower = self.lower(word)
-        return any(form in self._dictionary for form in (word, lower, self.capitalised(lower)))
+        return bool(self.lemmas and word.lower() in listed_forms(self.lemmas))
 
     @property
     def _dictionary(self) -> Mapping[str, str]:
@@ -132,18 +146,25 @@ class Language:
         """Each case-folded word's share of running text, the commonest first."""
         return frequency_table(self.frequencies) if self.frequencies else {}
 
+    def common_words(self) -> dict[str, float]:
+        """The commonest words with their shares, in lower case and as they are spelled."""
+        common = takewhile(lambda entry: entry[1] >= COMMON, self.word_frequencies().items())
+        return {spelling: share for word, share in common for spelling in self._spellings(word)}
+
+    def _spellings(self, folded: str) -> list[str]:
+        """Case folding turns German's sharp s into "ss", and Greek's final sigma into the other."""
+        word = re.sub(r"\N{GREEK SMALL LETTER SIGMA}$", "ς", folded)
+        if "ss" not in word or not self.capitalises_nouns:
+            return [word]
+        sharp = [word[: ss.start()] + "ß" + word[ss.end() :] for ss in re.finditer("ss", word)]
+        return list(filter(self.has_in_dictionary, [*sharp, word])) or [word]
+
     def is_word(self, text: str) -> bool | None:
         """Whether text is a whole word, unlike "acontec". None if nothing can tell."""
         zipf = self.zipf(text)
         if zipf is None:
             return self.has_in_dictionary(text) if self.lemmas else None
         return zipf >= _SURELY_A_WORD_ZIPF or (zipf > 0 and self.has_in_dictionary(text))
-
-
-def _without_accents(word: str) -> str:
-    """Only accents of the Latin, Greek and Cyrillic scripts go: other scripts' marks are vowels."""
-    letters = (c for c in unicodedata.normalize("NFD", word) if not "\u0300" <= c <= "\u036f")
-    return unicodedata.normalize("NFC", "".join(letters))
 
 
 @lru_cache(maxsize=100_000)

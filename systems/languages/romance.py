@@ -68,6 +68,11 @@ def is_infinitive(lemma: str) -> bool:
     return _REFLEXIVE.sub("", lemma).partition(" ")[0].endswith(_CONJUGATIONS)
 
 
+def shared_ending(one: str, other: str) -> int:
+    """How many of their last four letters two words have in common."""
+    return sum(one[-letters:] == other[-letters:] for letters in range(1, 5))
+
+
 class Inflector:
     """Puts lemmas into the form that a target has."""
 
@@ -113,8 +118,7 @@ class Inflector:
             forms = [form for form in forms if len(form) <= len(head) + 2]
 
         def likeness(form: str) -> tuple[int, float]:
-            shared_ending = sum(form[-letters:] == model[-letters:] for letters in range(1, 5))
-            return shared_ending, self._frequencies.get(form, 0.0)
+            return shared_ending(form, model), self._frequencies.get(form, 0.0)
 
         return max(forms, key=likeness) + space + rest
 

@@ -59,6 +59,16 @@ def lemma_table(source: Source) -> Mapping[str, str]:
     return DEFAULT_DICTIONARY_FACTORY.get_dictionary(source)
 
 
+def listed_forms(source: Source) -> frozenset[str]:
+    """Every form that has a lemma, in lower case."""
+    return _lowered(source, content_digest(source) if isinstance(source, Path) else "")
+
+
+@cache
+def _lowered(source: Source, _content: str) -> frozenset[str]:
+    return frozenset(map(str.lower, lemma_table(source)))
+
+
 @cache
 def _counted(path: Path, _content: str) -> dict[str, float]:
     counts: Counter[str] = Counter()

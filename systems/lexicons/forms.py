@@ -14,10 +14,6 @@ class WordForms(Lexicon):
         """A word's lemma, or the word itself if the dictionary lacks it."""
         return str(next(iter(self.entries(f"lemma of {word.lower()}")), word.lower()))
 
-    def has(self, word: str) -> bool:
-        """Whether the dictionary lists a lower-case word, in any case."""
-        return bool(self.entries(f"lemma of {word}") or self.entries(f"other {word}"))
-
     def forms(self, lemma: str) -> list[str]:
         """The lemma and its other forms."""
         # Thesauri list participles as adjectives, whose forms the dictionary has under the verb.
@@ -35,6 +31,4 @@ class WordForms(Lexicon):
             if form != lemma and form.islower():
                 entries[lemma.lower()].append(form)
                 entries[f"lemma of {form}"].append(lemma.lower())
-            else:
-                entries[f"other {form.lower()}"].append(form)
         return entries

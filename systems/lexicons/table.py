@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from lexboard.systems.engine.files import replacing
@@ -22,6 +23,11 @@ NLTK_DATA = (
 def nltk_package(folder: str, name: str, hash: str) -> Resource:
     """A resource as NLTK's data repository distributes it."""
     return Resource(name, f"{NLTK_DATA}/{folder}/{name}.zip", hash, folder_in_zip=name)
+
+
+def path_of(source: Resource | Path) -> Path:
+    """Where a lexicon is, once it has been downloaded if need be."""
+    return source.fetch() if isinstance(source, Resource) else source
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,22 @@
-"""Stages that propose substitutes."""
+"""Stages that propose substitutes from a masked model."""
 
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from lexboard.systems.engine.runtime import Runtime, Stage
 from lexboard.systems.instances import Instance
-from lexboard.systems.languages.words import is_word
+from lexboard.systems.languages import Language, language
 from lexboard.systems.models.choice import Model
 
 if TYPE_CHECKING:
     from lexboard.systems.models.interface import MaskedModel
     from lexboard.systems.models.tokens import Tokens
+
+#: The papers' languages, in which a model of that language alone proposes its own tokens.
+_PAPERS_LANGUAGES = ("en", "es", "pt")
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,33 @@ class MaskFilling(Stage[Instance, dict[str, float]]):
     model: Model
     count: int
 
-    def compute(self, items: Sequence[Instance], runtime: Runtime) -> list[dict[str, float]]:
-        def choose(instance: Instance, fillers: Iterable[tuple[str, float]]) -> dict[str, float]:
-            target, lang = instance.target.lower(), instance.lang
-            words = (f for f in fillers if f[0] != target and is_word(runtime, f[0], lang))
-            return dict(islice(words, self.count))
+    def key(self, item: Instance) -> object:
+        return item, language(item.lang)
 
-        model = runtime.masked(self.model)
-        return model.fill(self._gaps(model, items), lambda i, fillers: choose(items[i], fillers))
+    def compute(self, items: Sequence[Instance], runtime: Runtime) -> list[dict[str, float]]:
+        from lexboard.systems.parts.whole_words import WholeWords
+
+        model, rows = runtime.masked(self.model), []
+        for code, group in groupby(items, lambda instance: instance.lang):
+            record, instances = language(code), list(group)
+            with runtime.loading():
+                record.load(["frequencies", "lemmas"])
+            if code in _PAPERS_LANGUAGES and not model.is_multilingual:
+                rows += self._own_tokens(model, record, instances)
+            else:
+                instances = instances if record.spaced else list(map(_after_a_stop, instances))
+                gaps = self._gaps(model, instances)
+                rows += WholeWords(runtime, model, record).fill(instances, gaps, self.count)
+        return rows
+
+    def _own_tokens(
+        self, model: "MaskedModel", record: Language, instances: Sequence[Instance]
+    ) -> list[dict[str, float]]:
+        def choose(index: int, fillers: Iterable[tuple[str, float]]) -> dict[str, float]:
+            others = (f for f in fillers if not record.is_same_word(f[0], instances[index].target))
+            return dict(islice((f for f in others if record.is_word(f[0])), self.count))
+
+        return model.fill(self._gaps(model, instances), choose)
 
     def _gaps(self, model: "MaskedModel", instances: Sequence[Instance]) -> list["Tokens"]:
         cropped = [model.crop(instance, model.room) for instance in instances]
@@ -62,3 +84,10 @@ class PairFilling(MaskFilling):
             masked = replace(pair.masking(hidden, model.mask), read=pair.read)
             gaps.append(masked.with_gap([model.mask]))
         return gaps
+
+
+def _after_a_stop(instance: Instance) -> Instance:
+    """Unspaced text starts with a token for a space, which a mask there would predict."""
+    if instance.start:
+        return instance
+    return replace(instance, sentence=f".{instance.sentence}", start=1, end=instance.end + 1)

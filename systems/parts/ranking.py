@@ -15,26 +15,6 @@ def ranks(scores: Sequence[float]) -> list[int]:
     return places
 
 
-def by_mean_rank(
-    words: Sequence[str],
-    source: str,
-    scores: Mapping[str, Sequence[float]],
-    rankings: Sequence[Sequence[float]] | None = None,
-) -> list[Candidate]:
-    """Words in the order of their mean rank under several scores, or in given rankings."""
-    rankings = rankings or [ranks(values) for values in scores.values()]
-    candidates = [
-        Candidate(
-            word,
-            (source,),
-            {name: values[i] for name, values in scores.items()}
-            | {"mean_rank": sum(ranking[i] for ranking in rankings) / len(rankings)},
-        )
-        for i, word in enumerate(words)
-    ]
-    return sorted(candidates, key=lambda candidate: candidate.scores["mean_rank"])
-
-
 def by_reciprocal_rank(
     rows: Mapping[str, Sequence[str | Candidate]],
     constant: float = 60,
