@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from lexboard.systems.engine.files import replacing
-from lexboard.systems.engine.fingerprints import code_digest, digest
+from lexboard.systems.engine.fingerprints import digest
 from lexboard.systems.engine.resources import Resource, cache_folder, is_as_sealed, seal
+from lexboard.systems.engine.sources import code_digest
 
 NLTK_DATA = (
     "https://raw.githubusercontent.com/nltk/nltk_data/"

@@ -49,6 +49,11 @@ class Model:
             way_out = f" `--models multilingual` uses {stand_in} in its place." * (
                 stand_in != model
             )
+            if type(error).__name__ == "GatedRepoError":
+                raise LexboardError(
+                    f"The model {model.name} is gated. Accept its terms on its page on the hub, "
+                    f"and log in with `hf auth login`.{way_out}"
+                ) from error
             raise LexboardError(
                 f"The model {model.name} is not a folder, and cannot be downloaded from the "
                 f"hub ({type(error).__name__}). Check the name and the connection.{way_out}"

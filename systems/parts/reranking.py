@@ -10,8 +10,14 @@ from lexboard.systems.errors import InputError
 from lexboard.systems.instances import Instance, Pool
 from lexboard.systems.languages import language
 from lexboard.systems.models.choice import Model
-from lexboard.systems.parts import scorers
 from lexboard.systems.parts.ranking import ranks
+from lexboard.systems.parts.scorers import (
+    ContextualSimilarity,
+    PseudoLogLikelihood,
+    SentenceProbability,
+    TextSimilarity,
+    word_by_word,
+)
 from lexboard.systems.parts.sources import Paraphrases
 from lexboard.systems.parts.steps import Part, Row, Step
 
@@ -52,7 +58,7 @@ class Frequency(Scorer):
 class Similarity(Scorer):
     """The cosine between the word and the target, without context, under a sentence encoder."""
 
-    name = scorers.TextSimilarity.name
+    name = TextSimilarity.name
 
     model: Model
 
@@ -61,26 +67,26 @@ class Similarity(Scorer):
             (language(pool.instance.lang).cased(pool.instance.target, pool.instance), pool.words)
             for pool in pools
         ]
-        return runtime.run(scorers.TextSimilarity(self.model), queries)
+        return runtime.run(TextSimilarity(self.model), queries)
 
 
 @dataclass(frozen=True)
 class LMProb(Scorer):
     """The log-probability of the sentence with the word in it, under a causal model."""
 
-    name = scorers.SentenceProbability.name
+    name = SentenceProbability.name
 
     model: Model
 
     def score(self, runtime: Runtime, pools: Sequence[Pool]) -> list[list[float]]:
-        return scorers.word_by_word(runtime, scorers.SentenceProbability(self.model), pools)
+        return word_by_word(runtime, SentenceProbability(self.model), pools)
 
 
 @dataclass(frozen=True)
 class PLL(Scorer):
     """That sentence's pseudo-log-likelihood under a masked model."""
 
-    name = scorers.PseudoLogLikelihood.name
+    name = PseudoLogLikelihood.name
 
     model: Model
     #: Tokens scored on each side of the word. By default all are, or two with `--fast`.
@@ -88,7 +94,7 @@ class PLL(Scorer):
 
     def score(self, runtime: Runtime, pools: Sequence[Pool]) -> list[list[float]]:
         window = FAST_WINDOW if self.window is None and runtime.execution.fast else self.window
-        return scorers.word_by_word(runtime, scorers.PseudoLogLikelihood(self.model, window), pools)
+        return word_by_word(runtime, PseudoLogLikelihood(self.model, window), pools)
 
 
 @dataclass(frozen=True)
@@ -102,21 +108,21 @@ class WindowFit(Scorer):
 
     def score(self, runtime: Runtime, pools: Sequence[Pool]) -> list[list[float]]:
         windows = [Pool(pool.instance.around(self.context), pool.words) for pool in pools]
-        return runtime.run(scorers.PseudoLogLikelihood(self.model, mean=True), windows)
+        return runtime.run(PseudoLogLikelihood(self.model, mean=True), windows)
 
 
 @dataclass(frozen=True)
 class CosSim(Scorer):
     """The cosine between the target's and the word's vectors in the sentence."""
 
-    name = scorers.ContextualSimilarity.name
+    name = ContextualSimilarity.name
 
     model: Model
     layer: int | None = None
 
     def score(self, runtime: Runtime, pools: Sequence[Pool]) -> list[list[float]]:
-        stage = scorers.ContextualSimilarity(self.model, self.layer)
-        return scorers.word_by_word(runtime, stage, pools)
+        stage = ContextualSimilarity(self.model, self.layer)
+        return word_by_word(runtime, stage, pools)
 
 
 class InPPDB(Scorer):
@@ -151,7 +157,7 @@ class _Given(Scorer):
 
     def score(self, runtime: Runtime, pools: Sequence[Pool]) -> list[list[float]]:
         if isinstance(self._given, Stage):
-            return scorers.word_by_word(runtime, self._given, pools)
+            return word_by_word(runtime, self._given, pools)
         return [[float(self._given(pool.instance, word)) for word in pool.words] for pool in pools]
 
 
