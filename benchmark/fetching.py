@@ -74,4 +74,4 @@ def _download_model(model: Model, lang: str, multilingual: bool) -> None:
     """Loading a model downloads just the files that a run will read."""
     from lexboard.systems.models.loading import load_pretrained
 
-    load_pretrained(model.resolve(lang, multilingual), "AutoModel", "cpu")
+    load_pretrained(model.resolve(lang, multilingual), "AutoModel")

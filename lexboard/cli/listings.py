@@ -10,13 +10,20 @@ from lexboard.cli import options
 from lexboard.cli.output import print_json, say
 from lexboard.leaderboard.tables.formats import Table
 from lexboard.systems import list_systems
-from lexboard.systems.settings import defaults, shown
+from lexboard.systems.publishing import hint_of, shown
+from lexboard.systems.settings import defaults
 
 
 def systems(plugins: options.Plugins = None, json: options.Json = False) -> None:
     """List the systems, with their languages and settings."""
     listed = [
-        (system, {name: shown(name, value) for name, value in defaults(system).items()})
+        (
+            system,
+            {
+                name: shown(name, value, hint_of(system, name))
+                for name, value in defaults(system).items()
+            },
+        )
         for system in list_systems(plugins or ()).values()
     ]
     if json:
