@@ -37,7 +37,9 @@ Match = Annotated[
 GoldFile = Annotated[
     Path | None, Option("--gold", metavar="FILE", help="A gold file, in place of --dataset.")
 ]
-Format = Annotated[str, Option("--format", metavar="NAME", help="text, markdown, csv or latex.")]
+Format = Annotated[
+    str, Option("--format", metavar="NAME", help="text, markdown, csv, json or latex.")
+]
 Lang = Annotated[
     str | None, Option(metavar="LANG", help="A language code.  [default: the dataset's own]")
 ]
