@@ -7,7 +7,16 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from lexboard.cli import browsing, fitting, listings, reports, running, scoring, simplifying
+from lexboard.cli import (
+    browsing,
+    fitting,
+    listings,
+    organising,
+    reports,
+    running,
+    scoring,
+    simplifying,
+)
 from lexboard.cli.output import say
 from lexboard.systems import InputError, LexboardError
 
@@ -48,6 +57,9 @@ for command in (
     browsing.render,
     browsing.ui,
     browsing.sync,
+    organising.init,
+    organising.build,
+    organising.check,
     simplifying.simplify,
     fitting.fit,
     listings.systems,

@@ -1,0 +1,1 @@
+"""A leaderboard as a git repository: a configuration, and a folder of files for each team."""
