@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC
 from lexboard.benchmark.results.entry import Entry
 from lexboard.leaderboard.boards import published_score, shared_ranks

@@ -1,13 +1,9 @@
 """Why a system's first candidate was not a gold answer."""
 
-from collections import Counter
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 
-from lexboard.benchmark.datasets.gold import Gold
-from lexboard.benchmark.metrics import Words
+from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.results.entry import Predictions
-from lexboard.systems.languages import language
 
 #: An instance has the first of these that applies.
 OUTCOMES = {
@@ -20,15 +16,14 @@ OUTCOMES = {
 
 def outcomes(predictions: Predictions, gold: Gold) -> list[str]:
     """Each instance's key of `OUTCOMES`. The pool is every word that the system considered."""
-    outcome = partial(_outcome, cache(language(gold.lang).readings))
-    return list(map(outcome, predictions.words, predictions.pools, gold.votes))
-
-
-def _outcome(
-    lemmas: Callable[[str], set[str]], words: Words, pool: Words, answers: Counter[str]
-) -> str:
-    if words and words[0] in answers:
-        return "right"
-    if words and any(lemmas(words[0]) & lemmas(answer) for answer in answers):
-        return "form"
-    return "generation" if answers.keys().isdisjoint(pool) else "ranking"
+    key, lemma = cache(gold.key), cache(gold.matched_by("lemma").key)
+    hits, found = predictions.column("ACC@1"), []
+    rows = zip(hits, predictions.words, predictions.pools, gold.votes, strict=True)
+    for is_right, words, pool, answers in rows:
+        if is_right:
+            found.append("right")
+        elif words and gold.match == "exact" and lemma(words[0]) in map(lemma, answers):
+            found.append("form")
+        else:
+            found.append("generation" if answers.keys().isdisjoint(map(key, pool)) else "ranking")
+    return found

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from math import isfinite
 from statistics import quantiles
 
-from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets import Gold
 from lexboard.systems import Runtime, UnavailableError
 from lexboard.systems.languages import language
 
@@ -65,13 +65,9 @@ def features(gold: Gold) -> dict[str, Feature]:
     """The built-in features, and the dataset's own columns, which win where a name is the same."""
 
     def column(name: str) -> Feature:
-        return Feature(
-            name, lambda gold: [getattr(e, "extras", {}).get(name) for e in gold.examples]
-        )
+        return Feature(name, lambda gold: [e.extras.get(name) for e in gold.examples])
 
-    own = dict.fromkeys(
-        name for example in gold.examples for name in getattr(example, "extras", ())
-    )
+    own = dict.fromkeys(name for example in gold.examples for name in example.extras)
     unit = "words" if language(gold.lang).spaced else "characters"
     return {
         "pos": Feature(

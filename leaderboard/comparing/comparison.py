@@ -7,9 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, metric_named
-from lexboard.benchmark.results.entry import Entry
 from lexboard.leaderboard.analysis.slices import features, slices
 from lexboard.leaderboard.boards import Board, ranked
 from lexboard.leaderboard.comparing import records
@@ -40,11 +39,14 @@ class Comparison(ShownAsTable):
     notes: Sequence[str] = ()
 
     @classmethod
-    def of(cls, boards: Sequence[Board], metrics: Sequence[str], baseline: Entry) -> Self:
-        """Rows keep the order of the boards' entries, but those of a single score are ranked."""
+    def of(cls, boards: Sequence[Board], metrics: Sequence[str], baseline: str) -> Self:
+        """Rows keep the order of the boards' entries, but those of a single score are ranked.
+
+        The baseline is an entry's name.
+        """
         boards = _told_apart([board for board in boards if board.gold.usable(metrics)])
         names = row_names([board.entries for board in boards])
-        first = names.get(baseline, baseline.name)
+        first = next((row for entry, row in names.items() if entry.name == baseline), baseline)
         panels = [
             Panel(
                 b.gold, {names[entry]: entry for entry in b.entries}, first, (b.group, b.language)
@@ -134,7 +136,9 @@ class Comparison(ShownAsTable):
         return (*(panel.headings[at] for at in varying), *part)
 
     def metric_label(self, metric: str) -> str:
-        return metric
+        """Scores that are not exact say so wherever their metric is named."""
+        match = self.panels[0].gold.match
+        return metric if match == "exact" else f"{metric} ({match})"
 
 
 def metrics_named(names: str | Sequence[str], golds: Sequence[Gold]) -> list[str]:
@@ -160,10 +164,9 @@ def _told_apart(boards: list[Board]) -> list[Board]:
 def _title(boards: list[Board]) -> str:
     sizes: dict[str, list[str]] = {}
     for board in boards:
-        unit = "" if sizes else " instances"
-        sizes.setdefault(board.group, []).append(
-            f"{board.language} ({len(board.gold.examples)}{unit})"
-        )
+        size = f"{len(board.gold.examples)}{'' if sizes else ' instances'}"
+        details = ", ".join(filter(None, [size, board.gold.match_label]))
+        sizes.setdefault(board.group, []).append(f"{board.language} ({details})")
     return "; ".join(f"{group}, {', '.join(parts)}" for group, parts in sizes.items())
 
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.results.entry import Entry
 from lexboard.leaderboard.analysis.slices import Slice
 from lexboard.leaderboard.standings import Standing, standings

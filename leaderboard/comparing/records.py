@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lexboard.benchmark.metrics import votes
 from lexboard.leaderboard.analysis.misses import outcomes
 from lexboard.leaderboard.analysis.slices import features
 from lexboard.leaderboard.comparing.panels import Panel
@@ -70,7 +71,7 @@ def instance_records(comparison: "Comparison") -> Iterator[Figures]:
             kinds = outcomes(predictions, gold)
             scores = {comparison.metric_label(m): predictions.column(m).tolist() for m in metrics}
             for at, example in enumerate(gold.examples):
-                answers = gold.votes[at].most_common()
+                answers = votes(example.answers, example.target).most_common()
                 fields = identity(row, panel) | {
                     "id": example.id,
                     "sentence": example.sentence,

@@ -52,7 +52,7 @@ def miss_table(comparison: "Comparison") -> Table:
                 counts = {outcome: found[outcome] for outcome in OUTCOMES}
                 place = comparison.headings(panel)
                 rows.append([Cell(name, _marks(entry)), *place, *map(str, counts.values())])
-                records.append(identity(name, panel) | counts)
+                records.append(identity(name, panel) | {"match": panel.gold.match} | counts)
     places = [""] * len(comparison.headings(comparison.panels[0]))
     notes = [
         "Instances by what became of the first candidate. Each counts once, in the first column "

@@ -6,12 +6,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lexboard import leaderboard
-from lexboard.benchmark import load_gold
+from lexboard.benchmark.datasets import load_golds
 from lexboard.benchmark.metrics import MAIN_METRIC, OFFICIAL
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.cli import options
 from lexboard.cli.output import say
-from lexboard.systems import InputError
+from lexboard.systems import InputError, list_systems
 
 
 def compare(
@@ -23,11 +23,12 @@ def compare(
         list[str] | None,
         Option("--metric", metavar="NAME", help=f"Repeatable.  [default: {MAIN_METRIC}]"),
     ] = None,
+    match: options.Match = "exact",
     form: options.Format = "text",
     golds: Annotated[
         list[Path] | None, Option("--gold", metavar="FILE", help="A gold file. Repeatable.")
     ] = None,
-    datasets: Annotated[list[str] | None, Option("--dataset", metavar="NAME")] = None,
+    datasets: options.Datasets = None,
     langs: options.Langs = None,
     split: options.Split = "test",
     limit: Annotated[
@@ -55,6 +56,9 @@ def compare(
             help="scores, potential, time, sweep or sweep:SETTING.  [default: scores]",
         ),
     ] = None,
+    columns: options.Columns = None,
+    prediction_columns: options.PredictionColumns = None,
+    plugins: options.Plugins = None,
     out: options.Out = DEFAULT_FOLDER,
     others: options.Others = None,
 ) -> None:
@@ -63,11 +67,18 @@ def compare(
         raise InputError("--plot-kind needs --plot FILE.")
     kind, _, setting = (kind or "scores").partition(":")
     sources = [*(datasets or ()), *(golds or ())] or ["tsar2022"]
-    answers = [
-        load_gold(s, lang or None, split).sample(limit) for s in sources for lang in langs or [""]
-    ]
+    if plugins:
+        list_systems(plugins)
+    answers = [gold.sample(limit) for gold in load_golds(sources, langs or (), split, columns)]
     whole = leaderboard.compare(
-        names or (), answers, metrics or (), out, others or (), every_run=kind == "sweep"
+        names or (),
+        answers,
+        metrics or (),
+        out,
+        others or (),
+        match=match,
+        prediction_columns=prediction_columns,
+        every_run=kind == "sweep",
     )
     comparison = whole.by(by) if by else whole
     text = (comparison.miss_table() if misses else comparison.table()).formatted(form)

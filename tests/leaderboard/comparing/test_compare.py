@@ -84,7 +84,7 @@ def test_a_run_without_predictions_gets_no_interval_or_test(data):
 
 
 def test_repeated_options_all_count_and_json_and_csv_hold_numbers(right_on, write):
-    files = [right_on("a.tsv", en=3, es=6), right_on("b.tsv", en=12)]
+    files = [right_on("a.tsv", en=3, es=6), right_on("b.tsv", en=12, es=0)]
     first = ENGLISH.examples[0]
     own = write("own.tsv", f"{first.sentence}\t{first.target}\t{first.answers[0]}\n")
     options = ["--dataset", "sample", "--metric", "ACC@1", "--metric", "Potential@3"]
@@ -93,6 +93,7 @@ def test_repeated_options_all_count_and_json_and_csv_hold_numbers(right_on, writ
         ("a.tsv", "en", 3 / 12),
         ("a.tsv", "es", 6 / len(SPANISH.examples)),
         ("b.tsv", "en", 1),
+        ("b.tsv", "es", 0),
     ]
     rows = csv.DictReader(io.StringIO(command(*files, *options, "--gold", own, "--format=csv")))
     figures = [
@@ -100,6 +101,15 @@ def test_repeated_options_all_count_and_json_and_csv_hold_numbers(right_on, writ
     ]
     assert [name for name, *_ in figures] == ["sam", "sam", "own", "own"] * 2
     assert all(low <= score <= high for _, low, score, high in figures)
+
+
+def test_a_file_for_one_language_has_no_score_in_another(data):
+    file = data / "predictions/lspg/lspg_en.tsv"
+    english, spanish = load_gold(lang="en"), load_gold(lang="es")
+    rows = compare([file, "LSPG"], [english, spanish]).table().rows
+    assert rows[0] == ["lspg_en.tsv", "0.8176", "\N{EN DASH}"]
+    with pytest.raises(InputError, match="is for tsar2022-en-test"):
+        compare([file, "LSPG"], spanish)
 
 
 def test_files_with_one_name_are_told_apart(right_on, tmp_path):

@@ -28,7 +28,7 @@ def entry(name, right, seconds=None, depth=None, **fields):
 
 
 def compared(*entries, metrics=("ACC@1",)):
-    return Comparison.of([Board(GOLD, list(entries))], metrics, entries[0])
+    return Comparison.of([Board(GOLD, list(entries))], metrics, entries[0].name)
 
 
 def points(figure):
