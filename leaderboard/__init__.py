@@ -2,6 +2,7 @@
 
 from lexboard.benchmark.results.submitted import Details
 from lexboard.leaderboard.comparing.comparison import Comparison
+from lexboard.leaderboard.comparing.experiment import experiment
 from lexboard.leaderboard.comparing.stored import compare
 from lexboard.leaderboard.pipeline import remove, run, submit
 from lexboard.leaderboard.site.of_results import Site, render
@@ -12,6 +13,7 @@ __all__ = [
     "Details",
     "Site",
     "compare",
+    "experiment",
     "remove",
     "render",
     "reproduce",

@@ -9,9 +9,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lexboard.benchmark import load_gold as load_gold
     from lexboard.leaderboard import compare as compare
+    from lexboard.leaderboard import experiment as experiment
+    from lexboard.systems import fuse as fuse
 
 _HOMES = {
     "compare": "leaderboard",
+    "experiment": "leaderboard",
+    "fuse": "systems",
     "load_gold": "benchmark",
 }
 _PACKAGES = ("benchmark", "leaderboard", "systems")

@@ -1,6 +1,7 @@
 """Why a system's first candidate was not a gold answer."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.results.entry import Predictions
@@ -16,7 +17,7 @@ OUTCOMES = {
 
 def outcomes(predictions: Predictions, gold: Gold) -> list[str]:
     """Each instance's key of `OUTCOMES`. The pool is every word that the system considered."""
-    key, lemma = cache(gold.key), cache(gold.matched_by("lemma").key)
+    lemma = _lemmatiser(gold.lang)
     hits, found = predictions.column("ACC@1"), []
     rows = zip(hits, predictions.words, predictions.pools, gold.votes, strict=True)
     for is_right, words, pool, answers in rows:
@@ -25,5 +26,13 @@ def outcomes(predictions: Predictions, gold: Gold) -> list[str]:
         elif words and gold.match == "exact" and lemma(words[0]) in map(lemma, answers):
             found.append("form")
         else:
-            found.append("generation" if answers.keys().isdisjoint(map(key, pool)) else "ranking")
+            found.append(
+                "generation" if answers.keys().isdisjoint(map(gold.key, pool)) else "ranking"
+            )
     return found
+
+
+@lru_cache(maxsize=4)
+def _lemmatiser(lang: str) -> Callable[[str], str]:
+    """The lemmas that `--match lemma` goes by, kept from one system to the next."""
+    return cache(Gold("", lang, "", (), match="lemma").key)

@@ -39,11 +39,14 @@ class Comparison(ShownAsTable):
     notes: Sequence[str] = ()
 
     @classmethod
-    def of(cls, boards: Sequence[Board], metrics: Sequence[str], baseline: str) -> Self:
-        """Rows keep the order of the boards' entries, but those of a single score are ranked.
-
-        The baseline is an entry's name.
-        """
+    def of(
+        cls,
+        boards: Sequence[Board],
+        metrics: Sequence[str],
+        baseline: str,
+        order: Sequence[str] = (),
+    ) -> Self:
+        """The baseline and the order are entries' names. The rows of a single score are ranked."""
         boards = _told_apart([board for board in boards if board.gold.usable(metrics)])
         names = row_names([board.entries for board in boards])
         first = next((row for entry, row in names.items() if entry.name == baseline), baseline)
@@ -54,6 +57,8 @@ class Comparison(ShownAsTable):
             for b in boards
         ]
         entries = [entry for board in boards for entry in board.entries]
+        place = {name: at for at, name in enumerate(dict.fromkeys(order))}
+        entries.sort(key=lambda entry: place.get(entry.name, len(place)))
         if len(boards) == len(metrics) == 1:
             entries = ranked(entries, metrics[0])
         rows = list(dict.fromkeys(names[entry] for entry in entries))
@@ -146,7 +151,7 @@ def metrics_named(names: str | Sequence[str], golds: Sequence[Gold]) -> list[str
     usable = list(dict.fromkeys(name for gold in golds for name in gold.usable(METRICS)))
     if golds and not usable:
         raise InputError(f"{golds[0].dataset} has no answers to score against.")
-    wanted = [names] if isinstance(names, str) else names or [MAIN_METRIC]
+    wanted = (names if isinstance(names, list | tuple) else [names]) or [MAIN_METRIC]
     return list(dict.fromkeys(metric_named(str(name), usable or METRICS) for name in wanted))
 
 

@@ -8,6 +8,7 @@ from typing import Self
 from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.results.entry import Entry
 from lexboard.leaderboard.analysis.slices import Slice
+from lexboard.leaderboard.boards import ranked
 from lexboard.leaderboard.standings import Standing, standings
 from lexboard.leaderboard.tables.marks import BETTER, WORSE
 
@@ -90,6 +91,12 @@ def _score(standing: Standing, baseline: Standing | None, metric: str) -> Score:
     gaps = (entry.predictions.column(metric) - first.predictions.column(metric)).round(9)
     counts = int((gaps > 0).sum()), int((gaps == 0).sum()), int((gaps < 0).sum())
     return replace(score, p=baseline.p_values[entry.name], wins_ties_losses=counts)
+
+
+def distinct(entries: Sequence[Entry]) -> list[Entry]:
+    """The entries in their order, with a number after any name that is repeated."""
+    renamed = {id(entry.metrics): entry for entry in ranked(entries)}
+    return [renamed[id(entry.metrics)] for entry in entries]
 
 
 def row_names(sets: Sequence[Sequence[Entry]]) -> dict[Entry, str]:

@@ -8,6 +8,8 @@ from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.record import Record
 from lexboard.leaderboard.boards import Board
+from lexboard.leaderboard.comparing.panels import distinct
+from lexboard.systems.adapters import is_file
 from lexboard.systems.errors import InputError, unknown
 
 
@@ -16,8 +18,8 @@ class Search:
 
     def __init__(self, names: list[str], every_run: bool, columns: str | None) -> None:
         self._names, self._every_run, self._columns = names, every_run, columns
-        #: Each name's entry on the first set that has it.
-        self.found: dict[str, Entry] = {}
+        #: Each name's entries, on every set that has any.
+        self.found: dict[str, list[Entry]] = {name: [] for name in names}
         self.notes: list[str] = []
         self._known: list[str] = []
         self._unreadable: dict[str, InputError] = {}
@@ -31,18 +33,18 @@ class Search:
         chosen: list[Entry] = []
         for name in self._names:
             if entries := self._runs(name, board) or self._file(name, gold, board.gold):
-                self.found.setdefault(name, entries[0])
+                self.found[name] += entries
                 chosen += entries
-        return Board(board.gold, list(dict.fromkeys(chosen)))
+        return Board(board.gold, distinct(list(dict.fromkeys(chosen))))
 
     def require_all(self, golds: list[Gold]) -> None:
         for name in self._names:
-            if name not in self.found:
+            if not self.found[name]:
                 kind = f"file, or run on {' or '.join(gold.name for gold in golds)},"
                 raise self._unreadable.get(name) or unknown(kind, name, self._known)
 
     def _board_with_all(self, gold: Gold, boards: list[Board]) -> Board:
-        names = [name for name in self._names if not Path(name).is_file()]
+        names = [name for name in self._names if not is_file(name)]
         if not (stored := [n for n in names if any(self._runs(n, board) for board in boards)]):
             return Board(gold, [])
         if not (able := [b for b in boards if all(self._runs(name, b) for name in stored)]):
@@ -62,7 +64,7 @@ class Search:
         return list(filter(None, [board.find(name)]))
 
     def _file(self, name: str, whole: Gold, part: Gold) -> list[Entry]:
-        if not Path(name).is_file():
+        if not is_file(name):
             return []
         try:
             scored = score_file(name, whole, self._columns)

@@ -46,18 +46,20 @@ def compare(
     search.require_all(golds)
     notes = [*(each.note for each in golds if each.note), *search.notes]
     notes += [f"There are no such runs on {b.gold.name}." for b in boards if not b.entries]
-    if unscored := {
-        e.name for b in boards for e in b.entries if match != "exact" and not e.predictions
-    }:
-        if named := [entry.name for entry in search.found.values() if entry.name in unscored]:
-            raise InputError(f"{named[0]} published no predictions, so it has exact scores only.")
+    named = [entry.name for entries in search.found.values() for entry in entries]
+    unscored = sorted({e.name for board in boards for e in board.entries if not e.predictions})
+    if unscored and match != "exact":
+        if named:
+            raise InputError(
+                f"{unscored[0]} published no predictions, so it has exact scores only."
+            )
         notes.append(f"{len(unscored)} systems are left out, since they published no predictions.")
     if not (boards := [b for b in (_matched_by(match, board) for board in boards) if b.entries]):
         raise InputError(f"There are no runs on {' or '.join(g.name for g in golds)} in {out}.")
     if not wanted:
         boards = [replace(b, entries=ranked(b.entries, b.gold.usable(metrics)[0])) for b in boards]
-    baseline = search.found[wanted[0]] if wanted else boards[0].entries[0]
-    return replace(Comparison.of(boards, metrics, baseline.name), notes=notes)
+    baseline = named[0] if named else boards[0].entries[0].name
+    return replace(Comparison.of(boards, metrics, baseline, named), notes=notes)
 
 
 def _one_match(golds: list[Gold], match: str | None) -> str:

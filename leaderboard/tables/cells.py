@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Self
 
@@ -28,13 +29,13 @@ class Cell(str):
         return text if isinstance(text, Cell) else cls(text)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     #: From the widest group's heading down to the column's own.
     headings: tuple[str, ...]
     cells: Sequence[Cell]
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
         return all(map(_FIGURE.fullmatch, self.cells))
 

@@ -134,8 +134,10 @@ class Table(ShownAsTable):
         return [*best, *map(printable, self.notes)]
 
     def _records(self) -> Sequence[Mapping[str, object]]:
+        if self.records:
+            return self.records
         numeric = [column.is_numeric for column in self._columns()]
-        return self.records or [
+        return [
             {
                 name: float(text) if is_numeric and NUMBER.fullmatch(text) else text or None
                 for name, text, is_numeric in zip(self.header, row, numeric, strict=True)

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 
 from lexboard.leaderboard.tables.cells import NUMBER, Cell, Column, Piece, heading_rows
@@ -75,8 +76,7 @@ class _Layout:
 
     def widths(self, columns: Sequence[Column]) -> list[float]:
         """Each column's width in ems."""
-        widths = [max(map(_cell_ems, column.cells), default=0.0) for column in columns]
-        widths = [min(width, self.wrap_at) for width in widths]
+        widths = [min(_widest(column), self.wrap_at) for column in columns]
         for heading, span in (each for row in heading_rows(columns) for each in row):
             words = [heading] if _ems(heading) <= self.whole_up_to else _BREAKS.split(heading)
             needed = min(max(_ems(word.strip()) for word in words), self.wrap_at)
@@ -190,11 +190,17 @@ def _height(row: str) -> int:
     return 1 + max(cell.count(r"\\") for cell in row.rpartition(r" \\")[0].split(" & "))
 
 
+@lru_cache(maxsize=128)
+def _widest(column: Column) -> float:
+    return max(map(_cell_ems, column.cells), default=0.0)
+
+
 def _cell_ems(cell: Cell) -> float:
     marks = 0 if NUMBER.fullmatch(cell) else _MARK_EMS * len(cell.marks)
     return _ems(cell) * (_BOLD if cell.is_best else 1) + marks
 
 
+@lru_cache(maxsize=20_000)
 def _ems(text: str) -> float:
     return sum(_EMS.get(character, _USUAL_EMS) for character in _settable(text))
 
@@ -204,6 +210,7 @@ def _settable(text: str) -> str:
     return _BEYOND_LATEX.sub(lambda match: f"[U+{ord(match[0]):04X}]", text)
 
 
+@lru_cache(maxsize=20_000)
 def _text(text: str) -> str:
     escaped = "".join(_ESCAPES.get(character, character) for character in _settable(text))
     return re.sub("-(?=-)", "-{}", escaped)

@@ -106,8 +106,8 @@ def test_repeated_options_all_count_and_json_and_csv_hold_numbers(right_on, writ
 def test_a_file_for_one_language_has_no_score_in_another(data):
     file = data / "predictions/lspg/lspg_en.tsv"
     english, spanish = load_gold(lang="en"), load_gold(lang="es")
-    rows = compare([file, "LSPG"], [english, spanish]).table().rows
-    assert rows[0] == ["lspg_en.tsv", "0.8176", "\N{EN DASH}"]
+    rows = compare([file, "LSPG"], [spanish, english]).table().rows
+    assert rows[0] == ["lspg_en.tsv", "\N{EN DASH}", "0.8176"]
     with pytest.raises(InputError, match="is for tsar2022-en-test"):
         compare([file, "LSPG"], spanish)
 
