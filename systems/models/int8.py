@@ -5,7 +5,7 @@ from functools import cache, reduce
 import torch
 from torch import nn
 
-from lexboard.systems.models.products import ZERO_POINT, float_product, integer_product
+from lexboard.systems.models.products import float_product, integer_product, packed
 
 _LARGEST = 127
 #: How many neighbouring channels are mixed.
@@ -47,8 +47,7 @@ class Int8Linear(nn.Module):
         rows = self._rotated(torch.addcmul(self._shift, inputs.flatten(0, -2), self._gain))
         reach = torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
         steps = reach.clamp_(min=1e-12) / _LARGEST
-        # The cast drops the fraction, so the added half makes it round.
-        outputs = self._product(rows.mul_(1 / steps).add_(ZERO_POINT + 0.5).to(torch.uint8))
+        outputs = self._product(rows.mul_(1 / steps).round_().to(torch.int8))
         torch.addcmul(self._offset, outputs, steps, out=outputs)
         return outputs.view(*inputs.shape[:-1], len(self._offset))
 
@@ -63,7 +62,8 @@ def _rotation() -> torch.Tensor:
     """Hadamard's matrix, with random signs so that a block of like values gives no peak."""
     pair = torch.tensor([[1.0, 1.0], [1.0, -1.0]])
     signs = torch.randn(_BLOCK, generator=torch.Generator().manual_seed(0)).sign()
-    return reduce(torch.kron, [pair] * (_BLOCK.bit_length() - 1)).mul(signs / _BLOCK**0.5)
+    hadamard = reduce(torch.kron, [pair] * (_BLOCK.bit_length() - 1))
+    return packed(hadamard * signs / _BLOCK**0.5, _CHUNK // _BLOCK)
 
 
 def _rounded_weights(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

@@ -2,28 +2,23 @@
 
 torch's own float32 product goes through MKL, which is half as fast as oneDNN on some processors
 and faster on others. oneDNN's operators are private, and are slow where they have no code for the
-processor. So the kernels are raced once, and the plain one is always among them.
+processor. So each is raced once against plain torch, and is used only if it wins.
 """
 
-import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from functools import cache, partial
-from typing import TypeVar
+from timeit import timeit
 
 import torch
 from torch import nn
 
 Product = Callable[[torch.Tensor], torch.Tensor]
-Kernel = TypeVar("Kernel")
 
 #: The unsigned byte that stands for an input of zero.
-ZERO_POINT = 128
+_ZERO = 128
 #: The rows, inputs and outputs of the product that is timed.
-_RACE = (128, 512, 512)
-_LAPS = 4
-#: A kernel must take at most this share of the plain one's time to be chosen over it.
-_CLEAR_WIN = 0.9
+_RACE = (128, 768, 768)
+_LAPS = 5
 
 
 def float_product(
@@ -53,72 +48,71 @@ def _is_onednn_quicker(dtype: torch.dtype) -> bool:
         ready = torch.ops.mkldnn._reorder_linear_weight(weight, len(rows))
         return partial(_on_onednn, weight=ready, bias=None)
 
-    rows, weight = (matrix.to(dtype) for matrix in _race_matrices())
-    plain = partial(nn.functional.linear, weight=weight)
-    return _quickest({False: lambda: plain, True: onednn}, rows)
+    rows, weight = _race_matrices(dtype)
+    return _beats(partial(nn.functional.linear, weight=weight), onednn, rows)
 
 
 def integer_product(weight: torch.Tensor, steps: torch.Tensor) -> Product:
-    """What multiplies rows of unsigned bytes by int8 weights, and each output by its step."""
+    """What multiplies int8 rows by int8 weights, and each output by its step."""
     return _integer_kernel()(weight, steps)
 
 
-def _integers_as_floats(weight: torch.Tensor, steps: torch.Tensor) -> Product:
-    """For any processor. It saves memory but no time: a slice of the weights is widened at once."""
+def _integers_on_onednn(weight: torch.Tensor, steps: torch.Tensor) -> Product:
+    ready, zeros = torch.ops.onednn.qlinear_prepack(weight, None), torch.zeros(1, dtype=torch.long)
 
     def product(rows: torch.Tensor) -> torch.Tensor:
-        signed = rows.float().sub_(ZERO_POINT)
-        return torch.cat([signed @ part.float().T for part in weight.split(1024)], -1).mul_(steps)
+        # With signed inputs, this operator is a thousand times slower.
+        unsigned = rows.view(torch.uint8) ^ _ZERO
+        outputs: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
+            unsigned, 1.0, _ZERO, ready, steps, zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return outputs
 
     return product
 
 
 def _integers_on_torch(weight: torch.Tensor, steps: torch.Tensor) -> Product:
     columns = weight.T.contiguous()
-    return lambda rows: torch._int_mm((rows ^ ZERO_POINT).view(torch.int8), columns) * steps
+    return lambda rows: torch._int_mm(rows, columns) * steps
 
 
-def _integers_on_onednn(weight: torch.Tensor, steps: torch.Tensor) -> Product:
-    ready, zeros = torch.ops.onednn.qlinear_prepack(weight, None), torch.zeros(1, dtype=torch.long)
-    return lambda rows: torch.ops.onednn.qlinear_pointwise(
-        rows, 1.0, ZERO_POINT, ready, steps, zeros, None, 1.0, 0, torch.float32, "none", [], ""
-    )
+def _integers_as_floats(weight: torch.Tensor, steps: torch.Tensor) -> Product:
+    """For any processor. It saves memory but no time, as it widens the weights slice by slice."""
 
+    def product(rows: torch.Tensor) -> torch.Tensor:
+        wide = rows.float()
+        return torch.cat([wide @ part.float().T for part in weight.split(1024)], -1).mul_(steps)
 
-INTEGER_KERNELS = (_integers_as_floats, _integers_on_onednn, _integers_on_torch)
+    return product
 
 
 @cache
 def _integer_kernel() -> Callable[[torch.Tensor, torch.Tensor], Product]:
-    rows, weight = _race_matrices()
-    operands = weight.to(torch.int8), torch.ones(len(weight))
-    entrants = {kernel: partial(kernel, *operands) for kernel in INTEGER_KERNELS}
-    return _quickest(entrants, rows.to(torch.uint8))
+    rows, weight = _race_matrices(torch.int8)
+    steps = torch.ones(len(weight))
+    plain = _integers_as_floats(weight, steps)
+    for kernel in (_integers_on_onednn, _integers_on_torch):
+        if _beats(plain, partial(kernel, weight, steps), rows):
+            return kernel
+    return _integers_as_floats
 
 
-def _race_matrices() -> tuple[torch.Tensor, torch.Tensor]:
+def _race_matrices(dtype: torch.dtype) -> tuple[torch.Tensor, torch.Tensor]:
     rows, inputs, outputs = _RACE
-    draw = partial(torch.randint, generator=torch.Generator().manual_seed(0))
-    return draw(1, 256, (rows, inputs)), draw(-64, 65, (outputs, inputs))
+    draw = partial(torch.randint, generator=torch.Generator().manual_seed(0), dtype=dtype)
+    return draw(-127, 127, (rows, inputs)), draw(-64, 65, (outputs, inputs))
 
 
-def _quickest(entrants: Mapping[Kernel, Callable[[], Product]], rows: torch.Tensor) -> Kernel:
-    """Each entrant prepares a product. It is out if it fails, or disagrees with the first."""
-    (best, plain), *others = entrants.items()
-    expected, record = plain()(rows).float(), _seconds(plain(), rows)
-    for kernel, prepare in others:
-        with suppress(AttributeError, RuntimeError, TypeError):
-            product = prepare()
-            is_right = (product(rows) - expected).norm() < 0.01 * expected.norm()
-            if is_right and (seconds := _seconds(product, rows)) < _CLEAR_WIN * record:
-                best, record = kernel, seconds
-    return best
-
-
-def _seconds(product: Product, rows: torch.Tensor) -> float:
-    laps = []
+def _beats(plain: Product, prepare: Callable[[], Product], rows: torch.Tensor) -> bool:
+    """Whether a kernel exists in this torch, agrees with the plain one, and is quicker."""
+    try:
+        rival, expected = prepare(), plain(rows).float()
+        if (rival(rows) - expected).norm() > 0.01 * expected.norm():
+            return False
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+    plain_laps, rival_laps = [], []
     for _ in range(_LAPS):
-        started = time.perf_counter()
-        product(rows)
-        laps.append(time.perf_counter() - started)
-    return min(laps)
+        plain_laps.append(timeit(partial(plain, rows), number=1))
+        rival_laps.append(timeit(partial(rival, rows), number=1))
+    return min(rival_laps) < min(plain_laps)

@@ -99,6 +99,30 @@ def head_only_at(rows: Rows, body: nn.Module) -> Iterator[None]:
         yield
 
 
+class _ReachedError(Exception):
+    """Ends a forward pass early, with the states that it has reached."""
+
+
+def states_after(body: Any, inputs: dict[str, torch.Tensor], layers: int) -> torch.Tensor:
+    """A body's states after so many of its layers. Where they are a plain stack, it stops there."""
+
+    def stop(_layer: nn.Module, arguments: tuple[Any, ...]) -> None:
+        if arguments and arguments[0].shape[:-1] == inputs["input_ids"].shape:
+            raise _ReachedError(arguments[0])
+
+    depth = body.config.num_hidden_layers
+    stacks = [m for m in body.modules() if isinstance(m, nn.ModuleList) and len(m) == depth]
+    states: torch.Tensor
+    with ExitStack() as hooks:
+        if len(stacks) == 1:
+            hooks.enter_context(stacks[0][layers].register_forward_pre_hook(stop))
+        try:
+            states = body(**inputs, output_hidden_states=True).hidden_states[layers]
+        except _ReachedError as reached:
+            (states,) = reached.args
+    return states
+
+
 def position_wise_layers(module: nn.Module) -> list[nn.Module]:
     """A network's linear layers in order, with each plain feed-forward block taken as one."""
     layers: list[nn.Module] = []

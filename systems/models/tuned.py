@@ -23,6 +23,7 @@ from lexboard.systems.models.shortcuts import (
     computing_only,
     head_only_at,
     position_wise_layers,
+    states_after,
 )
 from lexboard.systems.models.tokens import Tokens, padded
 
@@ -132,10 +133,9 @@ class TunedMasked(MaskedModel):
     def _states(self, batch: list[Tokens], layer: int) -> torch.Tensor:
         with self._shortcuts(batch) as read:
             inputs = padded(batch, self.pad, self.device)
-            is_last = layer == self.network.config.num_hidden_layers
-            output = self.network.base_model(**inputs, output_hidden_states=not is_last)
-            states = output.last_hidden_state if is_last else output.hidden_states[layer]
-            return read.pick(states)[0]
+            if layer < self.network.config.num_hidden_layers:
+                return read.pick(states_after(self.network.base_model, inputs, layer))[0]
+            return read.pick(self.network.base_model(**inputs).last_hidden_state)[0]
 
     def _logits(self, batch: list[Tokens]) -> torch.Tensor:
         with self._shortcuts(batch) as read, head_only_at(read, self.network.base_model):

@@ -43,9 +43,9 @@ def test_no_two_neighbouring_weights_can_overflow_16_bits(weights):
 def check_kernels():
     torch.manual_seed(0)
     weight, steps = _rounded_weights(torch.randn(48, 128).sign())
-    rows = torch.randint(2, (20, 128)).mul(254).add(1).to(torch.uint8)
-    expected = (rows.float() - products.ZERO_POINT) @ weight.T * steps
-    for kernel in {products.INTEGER_KERNELS[0], products._integer_kernel()}:
+    rows = torch.randint(2, (20, 128)).mul(254).sub(127).to(torch.int8)
+    expected = rows.float() @ weight.T * steps
+    for kernel in {products._integers_as_floats, products._integer_kernel()}:
         assert torch.allclose(kernel(weight.to(torch.int8), steps)(rows), expected)
 
 
@@ -61,9 +61,8 @@ def test_the_chosen_kernel_is_exact_with_only_avx2():
 
 
 def test_a_kernel_that_is_wrong_or_missing_loses_the_race():
-    entrants = {
-        "plain": lambda: lambda rows: rows @ torch.eye(256),
-        "wrong": lambda: torch.zeros_like,
-        "missing": lambda: torch.ops.mkldnn._no_such_operator,
-    }
-    assert products._quickest(entrants, torch.ones(64, 256)) == "plain"
+    def plain(rows):
+        return rows @ torch.eye(256)
+
+    assert not products._beats(plain, lambda: torch.zeros_like, torch.ones(64, 256))
+    assert not products._beats(plain, lambda: torch.ops.mkldnn._no_such, torch.ones(64, 256))
