@@ -1,4 +1,4 @@
-"""Fitting the ranker of `fusion` on gold data."""
+"""Fitting the ranker of `fusion` or `fusion+fewshot` on gold data."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from lexboard.benchmark.datasets.catalogue import load_gold, part_of
-from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets import Gold, Source, load_for_fitting
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER, ResultsFolder
 from lexboard.systems import Candidate, Execution, InputError, Runtime
+from lexboard.systems.builtin.fewshot.fused import FusedFeatures
 from lexboard.systems.builtin.fusion import FusionFeatures
 from lexboard.systems.builtin.fusion.weights import Weights, linear_score
 from lexboard.systems.contract import Training
@@ -18,19 +18,23 @@ from lexboard.systems.engine.predictor import Predictor
 from lexboard.systems.engine.sweeps import assign
 from lexboard.systems.errors import unknown
 from lexboard.systems.instances import sentence_key
-from lexboard.systems.lexicons.forms import WordForms
+from lexboard.systems.languages import language
 
 DEFAULT_DATASETS = ("lexmturk", "easier", "simplex-pb")
-FEATURE_GROUPS = ("lm", "meaning", "listed", "word", "form")
+#: What gives each system's candidates and features.
+SYSTEMS = {features.name: features for features in (FusionFeatures, FusedFeatures)}
+FEATURE_GROUPS = ("lm", "meaning", "listed", "word", "form", "fewshot")
 
 
 @dataclass(frozen=True, kw_only=True)
 class FitOptions:
     """The options of `lexboard fit`."""
 
-    datasets: Sequence[str | Path] = DEFAULT_DATASETS
+    system: str = "fusion"
+    datasets: Sequence[Source] = DEFAULT_DATASETS
     #: The language of a user's own files.
     lang: str | None = None
+    columns: str | None = None
     #: The most training instances per dataset. A third as many are used of `dev`.
     limit: int = 450
     execution: Execution = field(default_factory=Execution)
@@ -69,7 +73,9 @@ def fit(options: FitOptions, progress: Callable[[Gold, int], None] = lambda *_: 
     examples = [
         (s.gold.lang, row, v) for s in train for row, v in zip(s.rows, s.votes, strict=True)
     ]
-    fitted = {group: fit_listwise(examples, without=group) for group in ("", *FEATURE_GROUPS)}
+    present = {name.partition("_")[0] for _, row, _ in examples for c in row for name in c.scores}
+    groups = ["", *filter(present.__contains__, FEATURE_GROUPS)]
+    fitted = {group: fit_listwise(examples, without=group) for group in groups}
     training = Training(
         tuple(f"{part.gold.dataset}:train" for part in train),
         frozenset(sentence_key(e.sentence) for part in train for e in part.gold.examples),
@@ -85,39 +91,39 @@ def labelled_sets(
     options: FitOptions, progress: Callable[[Gold, int], None]
 ) -> tuple[list[Labelled], list[Labelled]]:
     """The training sets and the development sets. Their features are cached."""
-    wholes = list(_load(options))
-    changes = assign(FusionFeatures, options.settings)
+    if not (features := SYSTEMS.get(options.system)):
+        raise unknown("system with a ranker", options.system, SYSTEMS)
+    parts = list(_load(options))
+    changes = assign(features, options.settings)
     results = ResultsFolder(options.out)
     results.create()
     train: list[Labelled] = []
     dev: list[Labelled] = []
     with closing(Cache(results.cache_path)) as cache:
         runtime = Runtime(options.execution, cache)
-        for whole in wholes:
-            predictor = Predictor(FusionFeatures, whole.lang, changes, runtime)
-            for sets, split, limit in (
-                (train, "train", options.limit),
-                (dev, "dev", options.limit // 3),
+        for training, development in parts:
+            predictor = Predictor(features, training.lang, changes, runtime)
+            for sets, gold in (
+                (train, training.sample(options.limit)),
+                (dev, development.sample(max(options.limit // 3, 1))),
             ):
-                gold = part_of(whole, split).sample(max(limit, 1))
                 if gold.examples:
                     rows = list(predictor.predict(gold.instances(), partial(progress, gold)).rows)
                     sets.append(Labelled(gold, rows, _votes(gold, rows)))
-                elif sets is train:
-                    raise InputError(f"{whole.dataset} has too few rows to fit on.")
     return train, dev
 
 
-def _load(options: FitOptions) -> Iterator[Gold]:
+def _load(options: FitOptions) -> Iterator[tuple[Gold, Gold]]:
     for dataset in options.datasets:
-        if dataset == "tsar2022":
-            raise InputError("TSAR-2022's test sets are for testing. Fit on other data.")
-        gold = load_gold(dataset, None if dataset in DEFAULT_DATASETS else options.lang)
+        is_default = isinstance(dataset, str) and dataset in DEFAULT_DATASETS
+        gold, dev = load_for_fitting(dataset, None if is_default else options.lang, options.columns)
+        if not gold.examples:
+            raise InputError(f"{gold.dataset} has too few rows to fit on.")
         if not FusionFeatures.supports(gold.lang):
             raise unknown("language of fusion", gold.lang, FusionFeatures.languages)
         if not gold.has_answers:
             raise InputError(f"{gold.dataset} has no answers to fit on.")
-        yield gold
+        yield gold, dev
 
 
 def _votes(gold: Gold, rows: list[list[Candidate]]) -> list[list[int]]:
@@ -125,7 +131,7 @@ def _votes(gold: Gold, rows: list[list[Candidate]]) -> list[list[int]]:
     pairs = zip(rows, gold.votes, strict=True)
     if gold.has_votes:
         return [[answers[candidate.word] for candidate in row] for row, answers in pairs]
-    lemma = WordForms(gold.lang).lemma
+    lemma = language(gold.lang).lemma
     votes = []
     for row, answers in pairs:
         lemmas = set(map(lemma, answers))

@@ -9,11 +9,12 @@ from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.cli import options
 from lexboard.cli.output import say
 from lexboard.leaderboard.tables.formats import Table
-from lexboard.systems import Execution, InputError
+from lexboard.systems import Execution, InputError, list_systems
 
 
 def fit(
     weights: Annotated[Path, Argument(help="The JSON file to write the weights to.")],
+    system: Annotated[str, Option(metavar="NAME", help="fusion or fusion+fewshot.")] = "fusion",
     datasets: Annotated[
         list[str] | None,
         Option(
@@ -23,6 +24,8 @@ def fit(
         ),
     ] = None,
     lang: options.Lang = None,
+    columns: options.Columns = None,
+    plugins: options.Plugins = None,
     limit: Annotated[
         int, Option(min=1, metavar="N", help="The most training instances per dataset.")
     ] = 450,
@@ -31,7 +34,7 @@ def fit(
     assignments: options.Assignments = None,
     out: options.Out = DEFAULT_FOLDER,
 ) -> None:
-    """Fit the ranker of `fusion`, and print an ablation on the development data."""
+    """Fit a system's ranker, and print an ablation on the development data."""
     from lexboard.benchmark import fitting
     from lexboard.cli.progress import TerminalReporter
     from lexboard.systems.builtin.fusion.weights import Weights
@@ -41,9 +44,12 @@ def fit(
             Weights.read(weights)
         except InputError as error:
             raise InputError(f"{error} It is not overwritten: name another file.") from error
+    list_systems(plugins or ())
     request = fitting.FitOptions(
+        system=system,
         datasets=datasets or fitting.DEFAULT_DATASETS,
         lang=lang,
+        columns=columns,
         limit=limit,
         execution=Execution(device=device, fast=fast),
         settings=options.parse_assignments(assignments),
@@ -59,4 +65,4 @@ def fit(
         for group, scores in result.ablation.items()
     ]
     print(Table(["Features", *result.ablation[""]], rows, "ACC@1 on the development data").text())
-    say(f"Use them with: lexboard run fusion --set weights={weights}")
+    say(f"Use them with: lexboard run {system} --set weights={weights}")

@@ -1,6 +1,7 @@
 """Lexboard's own system: words from a masked model and from dictionaries, under a fitted ranker."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import PositiveInt
@@ -47,7 +48,12 @@ class Fusion(FusionFeatures):
     weights: Path = SHIPPED
 
     def training(self) -> Training:
-        return Weights.read(self.weights).training
+        fitted, other = Weights.read(self.weights).training, super().training()
+        return replace(
+            other,
+            datasets=fitted.datasets + other.datasets,
+            sentences=fitted.sentences | other.sentences,
+        )
 
     def load(self) -> None:
         self._weights = Weights.read(self.weights).of(self.lang)
@@ -63,7 +69,7 @@ class Fusion(FusionFeatures):
         if unfitted := candidate.scores.keys() - self._weights.keys():
             raise InputError(
                 f"{self.weights.name} has no weight for the feature {min(unfitted)}, so it was "
-                "fitted by another version. Run `lexboard fit` again."
+                f"fitted for another system or version. Run `lexboard fit --system {self.name}`."
             )
         score = linear_score(self._weights, candidate)
         return Candidate(candidate.word, candidate.sources, {"score": score, **candidate.scores})

@@ -4,8 +4,9 @@ A feature's name starts with its group: `lm`, `meaning`, `listed`, `word` or `fo
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import chain
 
 from lexboard.systems.builtin.fusion.dictionaries import Lookup, open_dictionaries
 from lexboard.systems.builtin.fusion.pooling import Pooling, listings, shortlist
@@ -29,34 +30,54 @@ class Features:
         self._dictionaries = open_dictionaries(runtime, lang)
         self._pooling = Pooling(runtime, masked_model, self._dictionaries)
 
-    def candidates(self, instances: Sequence[Instance], count: int) -> list[list[Candidate]]:
-        """For each instance, the `count` most promising words with all their features."""
+    def candidates(
+        self, instances: Sequence[Instance], count: int, proposed: Sequence[Iterable[str]] = ()
+    ) -> list[list[Candidate]]:
+        """For each instance, the `count` most promising words with all their features.
+
+        Words that are proposed for it join them. They go through the stages apart, so that the
+        stages of the others are shared with a system that proposes none.
+        """
         lookups = self._dictionaries.look_up(instances)
         pools = self._pooling.gather(instances, lookups)
-        queries = [(i.target.lower(), _words(row)) for i, row in zip(instances, pools, strict=True)]
-        similarities = self._runtime.run(TextSimilarity(self._encoder), queries)
-        for row, values in zip(pools, similarities, strict=True):
-            _add(row, "meaning_word", values)
+        self._add_similarity(instances, pools)
         rows = [shortlist(row, count) for row in pools]
         self._add_context(instances, rows)
-        for instance, lookup, row in zip(instances, lookups, rows, strict=True):
+        if proposed:
+            pairs = zip(proposed, rows, strict=True)
+            new = [tuple(w for w in words if w not in _words(row)) for words, row in pairs]
+            joining = self._pooling.describe(instances, lookups, new)
+            self._add_similarity(instances, joining)
+            self._add_context(instances, joining)
+            for pool, row, more in zip(pools, rows, joining, strict=True):
+                pool += more
+                row += more
+        for instance, lookup, pool, row in zip(instances, lookups, pools, rows, strict=True):
+            add_rank(pool, "meaning_word")
             for candidate in row:
                 features = self._of_word(candidate.word, instance.target.lower(), lookup)
                 candidate.scores.update(features)
             self._add_standing(row)
         return rows
 
+    def _add_similarity(self, instances: Sequence[Instance], rows: list[list[Candidate]]) -> None:
+        queries = [(i.target.lower(), _words(row)) for i, row in zip(instances, rows, strict=True)]
+        similarities = self._runtime.run(TextSimilarity(self._encoder), queries)
+        for candidate, cosine in zip(chain(*rows), chain(*similarities), strict=True):
+            candidate.scores["meaning_word"] = cosine
+
     def _add_context(self, instances: Sequence[Instance], rows: list[list[Candidate]]) -> None:
         pools = [Pool(i.around(_CONTEXT), _words(r)) for i, r in zip(instances, rows, strict=True)]
         cosines = self._runtime.run(MeaningKept(self._encoder), pools)
-        for row, pairs in zip(rows, cosines, strict=True):
-            _add(row, "meaning_sentence", [-math.log(1.005 - sentence) for sentence, _ in pairs])
-            _add(row, "meaning_in_context", [word for _, word in pairs])
+        for candidate, (sentence, word) in zip(chain(*rows), chain(*cosines), strict=True):
+            candidate.scores["meaning_sentence"] = -math.log(1.005 - sentence)
+            candidate.scores["meaning_in_context"] = word
 
     def _add_standing(self, row: list[Candidate]) -> None:
         """Features that set a candidate against the others."""
-        for name in ("mean", *PROMPTS[self._lang]):
-            _add(row, f"lm_{name}", [candidate.scores[f"lm_{name}"] for candidate in row])
+        prompts = (f"lm_{name}" for name in PROMPTS[self._lang])
+        for name in ("meaning_sentence", "meaning_in_context", "lm_mean", *prompts):
+            add_rank(row, name)
         lemma = {c.word: self._dictionaries.lemma(c.word) for c in row}
         synonyms = {c.word: self._dictionaries.synonyms(c.word) for c in row}
         promise = {
@@ -119,7 +140,7 @@ def _words(row: Sequence[Candidate]) -> tuple[str, ...]:
     return tuple(candidate.word for candidate in row)
 
 
-def _add(row: Sequence[Candidate], name: str, values: Sequence[float]) -> None:
-    """Set a feature, and the logarithm of the rank that it gives."""
-    for candidate, value, rank in zip(row, values, ranks(values), strict=True):
-        candidate.scores.update({name: value, f"{name}_rank": math.log(rank)})
+def add_rank(row: Sequence[Candidate], name: str) -> None:
+    """Beside a feature, set the logarithm of the rank that it gives."""
+    for candidate, rank in zip(row, ranks([c.scores[name] for c in row]), strict=True):
+        candidate.scores[f"{name}_rank"] = math.log(rank)

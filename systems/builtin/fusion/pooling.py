@@ -10,6 +10,7 @@ from lexboard.systems.builtin.fusion.prompts import PROMPTS
 from lexboard.systems.builtin.fusion.stages import PromptedFilling
 from lexboard.systems.engine.runtime import Runtime
 from lexboard.systems.instances import Candidate, Instance, Pool
+from lexboard.systems.languages import language
 from lexboard.systems.models.choice import Model
 
 _LOWEST_LOG_PROBABILITY = -16.0
@@ -26,15 +27,24 @@ class Pooling:
     def __init__(self, runtime: Runtime, model: Model, dictionaries: Dictionaries) -> None:
         self._runtime, self._dictionaries = runtime, dictionaries
         self._prompts = PROMPTS[dictionaries.lang]
-        self._stage = PromptedFilling(model, tuple(self._prompts.values()), _MODEL_WORDS)
+        self._model = model
 
     def gather(self, instances: Sequence[Instance], lookups: list[Lookup]) -> list[list[Candidate]]:
         """Each target's pool, with what the prompts and the dictionaries say of each word."""
-        listed = [
-            Pool(instance.around(_CONTEXT), self._dictionary_words(lookup))
-            for instance, lookup in zip(instances, lookups, strict=True)
-        ]
-        return list(map(self._candidates, listed, lookups, self._runtime.run(self._stage, listed)))
+        listed = list(map(self._dictionary_words, lookups))
+        return self.describe(instances, lookups, listed, _MODEL_WORDS)
+
+    def describe(
+        self,
+        instances: Sequence[Instance],
+        lookups: list[Lookup],
+        words: list[tuple[str, ...]],
+        guesses: int = 0,
+    ) -> list[list[Candidate]]:
+        """The same for given words, and for so many of the masked model's own."""
+        pools = [Pool(i.around(_CONTEXT), own) for i, own in zip(instances, words, strict=True)]
+        stage = PromptedFilling(self._model, tuple(self._prompts.values()), guesses)
+        return list(map(self._candidates, pools, lookups, self._runtime.run(stage, pools)))
 
     def _dictionary_words(self, lookup: Lookup) -> tuple[str, ...]:
         """The words that most dictionaries agree on and that are most common, inflected."""
@@ -55,7 +65,8 @@ class Pooling:
         target, row = lemma(listed.instance.target), []
         for word, (pieces, share, *scores) in filled.items():
             is_sound = word in listed.words or self._is_content_word(word)
-            if not is_sound or target in map(lemma, (word, *word.split())):
+            is_target = language(listed.instance.lang).is_same_word(word, listed.instance.target)
+            if is_target or not is_sound or target in map(lemma, (word, *word.split())):
                 continue
             floored = [max(score + share, _LOWEST_LOG_PROBABILITY) for score in scores]
             features = {f"lm_{name}": s for name, s in zip(self._prompts, floored, strict=True)}

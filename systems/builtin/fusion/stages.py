@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 from lexboard.systems.builtin.fusion.prompts import prompted
 from lexboard.systems.engine.runtime import Runtime, Stage
-from lexboard.systems.instances import Pool
+from lexboard.systems.instances import Instance, Pool
 from lexboard.systems.languages.words import frequencies
 from lexboard.systems.models.choice import Model
 from lexboard.systems.parts.scorers import by_pool, variants
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from lexboard.systems.models.interface import MaskedModel
 
 
 @dataclass(frozen=True)
@@ -27,18 +34,12 @@ class PromptedFilling(Stage[Pool, dict[str, list[float]]]):
     count: int
 
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[dict[str, list[float]]]:
-        import torch
-
         from lexboard.systems.builtin.fusion.vocabulary import Vocabulary
 
         model = runtime.masked(self.model)
-        prompts = [
-            model.crop(prompted(pool.instance, template), model.room)
-            for pool in items
-            for template in self.templates
-        ]
-        gaps = [tokens.with_gap([model.mask]) for tokens in model.encode(prompts)]
-        rows = torch.stack(model.predict(gaps, lambda _, logits: logits[0].log_softmax(-1).cpu()))
+        # The last batch's guesses are kept, since more words for the same gaps may follow.
+        guess = runtime.load("guesses", self.model, lambda: lru_cache(1)(partial(_guess, model)))
+        rows = guess(tuple(prompted(p.instance, text) for p in items for text in self.templates))
         lang = items[0].instance.lang
         vocabulary = runtime.load(
             f"{lang} words",
@@ -60,6 +61,15 @@ class PromptedFilling(Stage[Pool, dict[str, list[float]]]):
                 }
             )
         return results
+
+
+def _guess(model: "MaskedModel", prompts: tuple[Instance, ...]) -> "Tensor":
+    """For each prompt, every token's log-probability in the target's place."""
+    import torch
+
+    encoded = model.encode([model.crop(prompt, model.room) for prompt in prompts])
+    gaps = [tokens.with_gap([model.mask]) for tokens in encoded]
+    return torch.stack(model.predict(gaps, lambda _, logits: logits[0].log_softmax(-1).cpu()))
 
 
 @dataclass(frozen=True)

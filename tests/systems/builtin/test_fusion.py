@@ -82,7 +82,7 @@ def test_weights_that_were_fitted_on_other_features_are_refused(data, tmp_path):
     del weights.of("en")["lm_share"]
     weights.write(tmp_path / "old.json")
     simplify = Simplifier(settings=SMALL | {"weights": tmp_path / "old.json"})
-    with pytest.raises(InputError, match=r"lm_share.*`lexboard fit` again"):
+    with pytest.raises(InputError, match=r"lm_share.*`lexboard fit --system fusion`"):
         simplify("It is a vast sea.", "vast")
 
 

@@ -1,0 +1,118 @@
+import re
+from dataclasses import replace
+
+import pytest
+import torch
+
+from lexboard.systems import Execution, InputError, Instance, LexboardError, Model, Pool, Runtime
+from lexboard.systems.builtin.fewshot import FewShot, FewShotScores, FewShotWords, Prompt
+from lexboard.systems.builtin.fewshot.prompt import SHIPPED, question
+from lexboard.systems.builtin.fewshot.stages import load
+from lexboard.systems.engine.predictor import Predictor
+from lexboard.systems.instances import sentence_key
+
+SMALL = Model("HuggingFaceTB/SmolLM2-135M-Instruct").resolve("en", False)
+SMALL_FUSION = {
+    "masked_model": Model("distilbert/distilbert-base-uncased"),
+    "encoder": Model("sentence-transformers/all-MiniLM-L6-v2"),
+}
+LANGUAGES = ["ca", "de", "en", "es", "fil", "fr", "it", "ja", "nl", "pt", "si", "zh"]
+ENGLISH = Prompt.read("en")
+SHORT = replace(ENGLISH, examples=ENGLISH.examples[1:3])
+INSTANCES = [
+    Instance.locate("They purchased a house by the sea.", "purchased", "en"),
+    Instance.locate("Enormous waves hit the coast.", "Enormous", "en"),
+]
+
+
+@pytest.fixture(scope="module")
+def runtime():
+    return Runtime(Execution(device="cpu", precision="float32"))
+
+
+@pytest.fixture(scope="module")
+def found(runtime):
+    return runtime.run(FewShotWords(SMALL, SHORT), INSTANCES)
+
+
+def plain_score(runtime, instance, word):
+    """From one forward pass over the whole text."""
+    model = load(SMALL, runtime)
+    asked = model.tokenizer.encode(SHORT.opening + question(instance))
+    ids = model.tokenizer.encode(f"{SHORT.opening}{question(instance)} {word}")
+    rows = model.network(torch.tensor([ids])).logits[0, len(asked) - 1 :].log_softmax(-1)
+    ends = [t for text, t in model.tokenizer.get_vocab().items() if text.startswith("Ċ")]
+    pieces = sum(row[token] for row, token in zip(rows, ids[len(asked) :], strict=False))
+    return float(pieces + rows[-1, ends].logsumexp(0))
+
+
+def test_the_search_finds_ten_words_in_order_and_no_form_of_the_target(found):
+    assert "bought" in list(found[0])[:3] and {"huge", "large", "big"} & {*found[1]}
+    assert not {"purchase", "purchased", "enormous"} & {*found[0], *found[1]}
+    for words in found:
+        assert len(words) == 10 and all(word.islower() for word in words)
+        assert list(words.values()) == sorted(words.values(), reverse=True)
+
+
+def test_the_scores_are_those_of_plain_forward_passes(runtime, found):
+    word, score = found[1].copy().popitem()
+    assert score == pytest.approx(plain_score(runtime, INSTANCES[1], word), abs=1e-3)
+    pool = Pool(INSTANCES[0], ("snapped up", *found[0]))
+    ((phrase, *others),) = runtime.run(FewShotScores(SMALL, SHORT), [pool])
+    assert phrase == pytest.approx(plain_score(runtime, INSTANCES[0], "snapped up"), abs=1e-3)
+    assert others == pytest.approx(list(found[0].values()), abs=1e-3)
+    ((floored, best, *_),) = runtime.run(FewShotScores(SMALL, SHORT, phrase + 1), [pool])
+    assert (floored, best) == pytest.approx((phrase + 1, others[0]), abs=1e-3)
+
+
+def test_a_longer_search_of_one_instance_finds_no_better_words(runtime, found):
+    (longer,) = runtime.run(FewShotWords(SMALL, SHORT, 25), INSTANCES[:1])
+    assert dict(list(longer.items())[:10]) == pytest.approx(found[0], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("lang", "sentence", "target", "best"),
+    [
+        ("de", "Er kaufte ein neues Automobil.", "Automobil", "Auto"),
+        ("zh", "他们购买了一所房子。", "购买", r"[\u4e00-\u9fff]+"),
+    ],
+)
+def test_words_keep_their_case_and_their_script(runtime, lang, sentence, target, best):
+    shipped = Prompt.read(lang)
+    stage = FewShotWords(SMALL, replace(shipped, examples=shipped.examples[1:3]), 3)
+    (words,) = runtime.run(stage, [Instance.locate(sentence, target, lang)])
+    assert len(words) == 3 and re.fullmatch(best, next(iter(words))) and target not in words
+
+
+def test_twelve_languages_have_examples_and_another_is_told_what_to_do(runtime):
+    assert sorted(file.stem for file in SHIPPED.iterdir()) == LANGUAGES
+    assert all(len(Prompt.read(lang).examples) >= 6 for lang in [*LANGUAGES, "pt-BR"])
+    with pytest.raises(InputError, match=r"no examples in Swedish.*--set examples=FILE"):
+        Predictor(FewShot, "sv", {"model": SMALL}, runtime)
+
+
+def test_own_examples_may_be_gold_rows_and_count_as_seen(write, runtime):
+    file = write("mine.tsv", "\ufeffHan köpte ett fordon.\tfordon\tfordon\tvagn\tbil\tbil\r\n\r\n")
+    assert Prompt.read("sv", file).opening.endswith(": bil\n\nSentence:")
+    training = Predictor(FewShot, "sv", {"model": SMALL, "examples": file}, runtime).setup.training
+    assert training.is_after_gold and training.sentences == {sentence_key("Han köpte ett fordon")}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "has 0 examples"),
+        ("A vast sea.\tvast\tbig\n" * 51, "has 51 examples"),
+        ("A vast sea.\tvast\tbig\nA vast sea.,vast,big", "line 2: .*between tabs"),
+        ("A vast sea.\thuge\tbig", "line 1: .*'huge'"),
+    ],
+)
+def test_bad_examples_are_refused_with_the_cause(write, text, message):
+    with pytest.raises(InputError, match=message):
+        Prompt.read("en", write("bad.tsv", text))
+
+
+def test_a_prompt_that_the_model_cannot_read_is_refused(runtime, monkeypatch):
+    monkeypatch.setattr(load(SMALL, runtime), "positions", 100)
+    with pytest.raises(LexboardError, match="fewer or shorter examples"):
+        runtime.run(FewShotWords(SMALL, ENGLISH), INSTANCES)
