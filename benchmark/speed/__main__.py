@@ -11,12 +11,13 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from lexboard.benchmark.datasets.catalogue import load_gold
+from lexboard.benchmark.datasets import load_gold
 from lexboard.benchmark.speed.products import ProductMeter, product_limit, timed
 from lexboard.systems import Execution, Instance, Model, Pool, Runtime, Stage
-from lexboard.systems.builtin.polyu import FAST_WINDOW, Base
+from lexboard.systems.builtin.polyu import Base
 from lexboard.systems.models.catalogue import BERT_BASE, GPT2
 from lexboard.systems.parts.generators import MaskFilling
+from lexboard.systems.parts.reranking import FAST_WINDOW
 from lexboard.systems.parts.scorers import (
     ContextualSimilarity,
     PseudoLogLikelihood,

@@ -11,6 +11,7 @@ from lexboard.systems import Execution
 from lexboard.systems.models.base import LanguageModel
 from lexboard.systems.models.int8 import Int8Linear
 from lexboard.systems.models.kernels import FastLinear
+from lexboard.systems.models.products import integer_product
 
 #: Rows, inputs and outputs: those of a base-size model's layers, and a large square.
 _SHAPES = ((640, 768, 768), (640, 768, 3072), (640, 3072, 768), (2048, 2048, 2048))
@@ -32,10 +33,10 @@ class ProductMeter:
     def _note_mask(self, _body: Any, _inputs: Any, named: dict[str, Any]) -> None:
         self._mask = named.get("attention_mask")
 
-    def _count(self, layer: Any, inputs: tuple[torch.Tensor, ...], _output: Any) -> None:
+    def _count(self, layer: Any, inputs: tuple[torch.Tensor, ...], output: Any) -> None:
         rows, mask = inputs[0].shape[:-1], self._mask
         count = int(mask.sum()) if mask is not None and mask.shape == rows else rows.numel()
-        self.operations += 2 * count * layer.weight.numel()
+        self.operations += 2 * count * inputs[0].shape[-1] * output.shape[-1]
 
 
 def product_limit(execution: Execution) -> float:
@@ -47,9 +48,9 @@ def product_limit(execution: Execution) -> float:
             for shape in ((rows, inputs), (inputs, outputs))
         )
         products: list[Callable[[], object]] = (
-            [partial(torch._int_mm, left, right)]
+            [partial(integer_product(right.T.contiguous(), torch.ones(outputs)), left)]
             if dtype == torch.int8
-            else [partial(torch.mm, left, right), partial(FastLinear(right.T, None, dtype), left)]
+            else [partial(torch.mm, left, right), partial(FastLinear(right.T, None), left)]
         )
         quickest = min(timed(each, execution)[0] for each in products for _ in range(_TRIES))
         rates.append(2 * rows * inputs * outputs / quickest)

@@ -3,7 +3,7 @@
 import platform
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -85,11 +85,6 @@ class Execution:
             raise InputError("int8 runs on a CPU only. Use --precision bfloat16, or --device cpu.")
         reduced = "int8" if is_on_cpu else "bfloat16"
         return reduced if self.precision == "auto" else self.precision
-
-    @property
-    def usual_dtype(self) -> str:
-        """The type if none is named."""
-        return replace(self, precision="auto").dtype
 
     def precision_of(self, are_large: Iterable[bool]) -> str:
         """The types that some models use, such as `float32+int8`, given which are large."""

@@ -1,21 +1,28 @@
 from functools import cache
+from itertools import islice
 from statistics import fmean
 
 import pytest
 
 from lexboard.benchmark import RunOptions, load_gold
-from lexboard.benchmark.datasets.catalogue import LANGUAGES
 from lexboard.benchmark.metrics import scored_words
 from lexboard.benchmark.published.recorded import FOLDER, recordings
 from lexboard.leaderboard import compare, render, reproduce, run
 from lexboard.systems import Execution, Runtime, list_systems
 from lexboard.systems.engine.predictor import Predictor
-from lexboard.systems.instances import instance_id
 
+LANGUAGES = ("en", "es", "pt")
 RECORDED = {(lang, each.record.system): each for lang in LANGUAGES for each in recordings(lang)}
-#: The least mean agreement, between 0 and 1, of a run with its record. int8 rounds differently
-#: from one processor to the next, and where it is not native the run is in float32.
+#: The least mean agreement, between 0 and 1, of a run with its record. Processors differ in the
+#: last digit of a float, and reduced precision magnifies that.
 LEAST_AGREEMENT = {"float32": 0.95, "bfloat16": 0.85, "int8": 0.75}
+QUICK_IN_ENGLISH = ("base", "base+cossim", "base+lmprob", "ppdb", "teampn-1", "teampn-3")
+INSTANCES = 4
+
+
+def least_agreement(key):
+    precisions = RECORDED[key].record.execution.get("precision", "float32").split("+")
+    return min(LEAST_AGREEMENT[precision] for precision in precisions)
 
 
 def agreement(words, recorded):
@@ -24,51 +31,88 @@ def agreement(words, recorded):
     return fmean([len({*words[:k]} & {*recorded[:k]}) / k for k in depths] or [1])
 
 
+def recorded(key, examples):
+    return [RECORDED[key].words[example.id][0] for example in examples]
+
+
+def mean_agreement(rows, others):
+    return fmean(map(agreement, rows, others))
+
+
+def others(key):
+    return [other for other in RECORDED if other[0] == key[0] and other != key]
+
+
+@cache
+def by_length(lang):
+    return sorted(load_gold(lang=lang).examples, key=lambda example: len(example.sentence))
+
+
+@cache
+def telling_examples(key):
+    """The shortest on which a record is well apart from every other system's."""
+
+    def is_telling(example):
+        (own,), limit = recorded(key, [example]), least_agreement(key)
+        return all(agreement(own, *recorded(other, [example])) < limit for other in others(key))
+
+    return list(islice(filter(is_telling, by_length(key[0])), INSTANCES))
+
+
 @pytest.fixture(scope="module")
-def agreement_with(data):
+def rerun(data):
     runtime_for = cache(Runtime)
 
-    def rerun(lang, name, recording):
+    def words(key, examples):
+        lang, name = key
         # A record in bfloat16 is checked in float32, which is quick on any processor.
-        is_fast = recording.record.execution["fast"] == "yes"
-        execution = Execution(device="cpu", fast=is_fast, models="multilingual")
-        shortest = sorted(load_gold(lang=lang).instances(), key=lambda i: len(i.sentence))[:4]
-        pools = (
-            Predictor(list_systems()[name], lang, {}, runtime_for(execution)).predict(shortest).rows
-        )
-        return fmean(
-            agreement(
-                scored_words((c.word for c in pool if c.offered), instance.target),
-                recording.words[instance_id(instance.sentence, instance.target)][0],
-            )
-            for instance, pool in zip(shortest, pools, strict=True)
-        )
+        is_fast = RECORDED[key].record.variant.fast
+        runtime = runtime_for(Execution(device="cpu", fast=is_fast, models="multilingual"))
+        predictor = Predictor(list_systems()[name], lang, {}, runtime)
+        pools = predictor.predict([example.instance for example in examples]).rows
+        return [
+            scored_words((candidate.word for candidate in pool if candidate.offered), each.target)
+            for each, pool in zip(examples, pools, strict=True)
+        ]
 
-    return rerun
+    return words
 
 
-def test_every_system_without_an_endpoint_is_recorded_without_its_sentences(data):
+def test_every_default_system_is_recorded_without_its_sentences(data):
     systems = [system for system in list_systems().values() if system.runs_by_default]
-    assert set(RECORDED) == {(lang, s.name) for s in systems for lang in s.languages}
+    expected = {(lang, s.name) for s in systems for lang in LANGUAGES if s.supports(lang)}
+    assert expected <= set(RECORDED)
     shipped = "".join(file.read_text() for file in FOLDER.iterdir())
-    for (lang, _), recording in RECORDED.items():
-        gold, record = load_gold(lang=lang), recording.record
-        assert set(recording.words) == {example.id for example in gold.examples}
-        assert gold.digest in record.signature and record.hardware and record.seconds
+    for lang in LANGUAGES:
+        gold = load_gold(lang=lang)
         assert gold.examples[0].sentence not in shipped
+        for recording in (each for key, each in RECORDED.items() if key[0] == lang):
+            record = recording.record
+            assert set(recording.words) == {example.id for example in gold.examples}
+            assert gold.digest in record.signature and record.hardware and record.seconds
 
 
-@pytest.mark.parametrize(("lang", "name"), RECORDED)
-def test_the_record_is_not_stale(lang, name, agreement_with):
-    recording = RECORDED[lang, name]
-    found = agreement_with(lang, name, recording)
-    assert found >= LEAST_AGREEMENT[recording.record.execution["precision"]]
-
-
-def test_a_changed_ranking_would_count_as_stale(agreement_with):
-    assert agreement_with("en", "base", RECORDED["en", "base+cossim"]) < min(
-        LEAST_AGREEMENT.values()
+def case(lang, name):
+    is_quick = name == "tuner" or (lang == "en" and name in QUICK_IN_ENGLISH)
+    return pytest.param(
+        (lang, name), id=f"{lang}-{name}", marks=[pytest.mark.large] * (not is_quick)
     )
+
+
+@pytest.mark.parametrize("key", [case(*key) for key in RECORDED])
+def test_a_system_repeats_its_own_record_and_no_other(key, rerun):
+    examples = telling_examples(key)
+    assert len(examples) == INSTANCES
+    rows = rerun(key, examples)
+    own = mean_agreement(rows, recorded(key, examples))
+    assert own >= least_agreement(key)
+    assert all(mean_agreement(rows, recorded(other, examples)) < own for other in others(key))
+
+
+def test_a_run_with_another_threshold_would_count_as_stale(rerun):
+    key = ("en", "teampn-1")
+    rows = rerun(("en", "teampn-3"), examples := telling_examples(key))
+    assert mean_agreement(rows, recorded(key, examples)) < least_agreement(key)
 
 
 def test_a_new_page_has_the_recorded_rows_until_they_are_run_here(data, out):

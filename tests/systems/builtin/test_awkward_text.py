@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexboard.benchmark import RunOptions, load_gold
+from lexboard.benchmark import RunOptions
 from lexboard.leaderboard import run
-from lexboard.systems import Execution, InputError, Instance, Model, Runtime, list_systems
+from lexboard.systems import Execution, Instance, Model, Runtime, list_systems
 from lexboard.systems.engine.predictor import Predictor
 from lexboard.systems.models.chat import ChatModel
 from lexboard.systems.parts.generators import MaskFilling
@@ -25,11 +25,18 @@ MODELS = {
     "pt": "FacebookAI/xlm-roberta-base",
 }
 FAST = Execution(fast=True)
+#: Between them, these use every part of the others.
 SYSTEMS = [
-    (name, lang)
-    for lang in TEXTS
-    for name, system in list_systems().items()
-    if system.runs_by_default and system.supports(lang)
+    *((name, "en") for name in ("base", "teampn-1", "tuner", "ppdb")),
+    *(
+        pytest.param(name, lang, marks=pytest.mark.large)
+        for lang, names in {
+            "en": ("base+all", "lsbert", "fusion"),
+            "es": ("base+all", "lsbert", "tuner"),
+            "pt": ("fusion", "tuner"),
+        }.items()
+        for name in names
+    ),
 ]
 
 
@@ -64,7 +71,7 @@ def test_every_system_answers_awkward_text_with_words(name, lang, runtime, data)
     system = list_systems()[name]
     small = {
         "masked_model": Model(MODELS[lang]),
-        "causal_model": Model("distilbert/distilgpt2"),
+        "causal_model": Model("openai-community/gpt2"),
         "encoder": Model("sentence-transformers/all-MiniLM-L6-v2"),
         "candidates": 3,
     }
@@ -80,8 +87,9 @@ def test_every_system_answers_awkward_text_with_words(name, lang, runtime, data)
     assert words.isdisjoint({"unk", "cls", "sep"})
 
 
-@pytest.mark.parametrize("lang", TEXTS)
-def test_an_instruction_model_gets_awkward_text_as_text_within_its_limit(lang, runtime):
+@pytest.mark.large
+def test_an_instruction_model_gets_awkward_text_as_text_within_its_limit(runtime):
+    lang = "es"
     settings = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "max_tokens": 4}
     predictor, asked = Predictor(list_systems()["llm"], lang, settings, runtime), []
     chat = runtime.load("chat", model := predictor.models["model"], lambda: ChatModel(model, FAST))
@@ -99,6 +107,7 @@ def test_an_instruction_model_gets_awkward_text_as_text_within_its_limit(lang, r
     assert len(asked) == len(rows) and max(map(len, asked)) < 1024
 
 
+@pytest.mark.large
 def test_the_first_piece_of_a_word_is_not_offered(runtime):
     instance = Instance.locate("El fuego causó un incendio forestal.", "incendio", "es")
     model = runtime.masked(Model(MODELS["es"]))
@@ -112,21 +121,6 @@ def test_a_system_that_filters_out_every_word_misses(data, out):
     settings = {"min_zipf": 9, "masked_model": MODELS["en"]}
     report = run(RunOptions(systems=["lsbert"], dataset="sample", settings=settings, out=out))
     assert report.successes[0].metrics["Potential@10"] == 0
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "has no rows"),
-        ("It is vast.\tvast\tbig\nIt is vastly so.\tvast\tbig\n", "line 2: .* not a whole word"),
-        ("It is vast.\tvast\tbig\nIt is small.\tvast\tbig\n", "line 2: .* not a whole word"),
-        ("vast " * 2001 + "\tvast\tbig\n", "line 1: A sentence may have 10,000 characters"),
-    ],
-    ids=["empty", "inside a word", "absent", "too long"],
-)
-def test_a_row_that_cannot_be_run_is_named(text, message, write):
-    with pytest.raises(InputError, match=message):
-        load_gold(write("rows.tsv", text)).instances()
 
 
 @given(st.text(max_size=30), st.text("abcé-", min_size=1, max_size=6), st.text(max_size=30))

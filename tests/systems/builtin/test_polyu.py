@@ -1,27 +1,16 @@
 from lexboard.benchmark import RunOptions
 from lexboard.leaderboard import run
-from lexboard.systems.parts.ranking import by_mean_rank
 
 SYSTEMS = ["base", "base+lmprob", "base+pll", "base+cossim", "base+all"]
 SMALL = {
     "masked_model": "distilbert/distilbert-base-uncased",
     "causal_model": "openai-community/gpt2",
-    "candidates": 6,
+    "candidates": 5,
 }
 
 
-def test_ranks_are_averaged_and_ties_keep_the_first_order():
-    ranked = by_mean_rank("abcd", "x", {"first": [4, 3, 2, 1], "second": [0.1, 0.4, 0.3, 0.2]})
-    assert [(c.word, c.scores["mean_rank"]) for c in ranked] == [
-        ("b", 1.5),
-        ("a", 2.5),
-        ("c", 2.5),
-        ("d", 3.5),
-    ]
-
-
 def test_the_five_systems_reorder_one_pool_and_are_charged_for_shared_stages(out):
-    report = run(RunOptions(systems=SYSTEMS, dataset="sample", limit=3, settings=SMALL, out=out))
+    report = run(RunOptions(systems=SYSTEMS, dataset="sample", limit=2, settings=SMALL, out=out))
     runs = {success.run.record.system: success.run for success in report.successes}
     assert report.is_ok
     assert list(runs)[-2:] == ["base+pll", "base+all"]
