@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from sys import intern
 
 from lexboard.benchmark import DATASETS
 from lexboard.benchmark.datasets import Gold
@@ -73,11 +72,7 @@ def _stored_entries(runs: Sequence[StoredRun], current: CurrentGold) -> list[Ent
 def _scored(run: StoredRun, gold: Gold) -> Entry:
     """Against a gold that may have been corrected since the run."""
     ids, record = [example.id for example in run.gold.examples], run.record
-    # The runs on a set share most of their words, so each word is kept in memory once.
-    words, pools = (
-        {key: list(map(intern, row)) for key, row in zip(ids, rows, strict=True)}
-        for rows in (run.words, run.pools)
-    )
+    words, pools = (dict(zip(ids, rows, strict=True)) for rows in (run.words, run.pools))
     if added := sum(example.id not in words for example in gold.examples):
         missed = f"the instances that were added later ({added}), which count as misses"
         record = replace(record, left_out=[*record.left_out, missed])

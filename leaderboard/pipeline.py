@@ -24,7 +24,7 @@ from lexboard.leaderboard.tables.formats import Table
 from lexboard.leaderboard.tables.notebook import ShownAsTable
 from lexboard.systems import InputError, LexboardError
 
-#: While systems run, the site is rendered again after this many seconds at the earliest.
+#: While systems run, the site is rendered at most once in so many seconds. A sweep waits.
 RENDER_EVERY = 60.0
 
 
@@ -59,15 +59,17 @@ def run(options: RunOptions, reporter: Reporter | None = None) -> RunReport:
             if all(done.run.gold.digest != outcome.run.gold.digest for done in report.successes):
                 site.history.note_use(outcome.run.gold)
             report.successes.append(outcome)
-            if monotonic() - rendered_at >= RENDER_EVERY:
+            is_swept = bool(outcome.run.record.variant.changes)
+            if monotonic() - rendered_at >= RENDER_EVERY and not is_swept:
                 _render(site)
                 rendered_at = monotonic()
     finally:
         if report.successes and (failure := _render(site)):
             reporter.finished(failure)
             report.failures.append(failure)
-    for warning in site.warnings:
-        reporter.note(warning)
+    golds = [done.run.gold for done in report.successes]
+    for note in (*site.warnings, *site.correction_notes(golds)):
+        reporter.note(note)
     return report
 
 
@@ -90,6 +92,8 @@ class Receipt(ShownAsTable):
     standing: Standing
     #: What the leaderboard lacks. If it lacks anything, the true rank is not known.
     warnings: list[str]
+    #: What else its author should know.
+    notes: list[str]
 
     @property
     def place(self) -> str:
@@ -103,7 +107,7 @@ class Receipt(ShownAsTable):
         gold, entry = self.scored.gold, self.standing.entry
         rows = [[name, floored(entry.metrics[name])] for name in gold.usable(OFFICIAL)]
         title = f"{entry.name} on {gold.name}: {self.place}"
-        return Table(["Metric", "Score"], rows, title, [*self.scored.notes(), *self.warnings])
+        return Table(["Metric", "Score"], rows, title, [*self.notes, *self.warnings])
 
 
 def submit(
@@ -130,7 +134,8 @@ def submit(
     board = site.board_of(scored.gold)
     table = standings(board.gold, board.entries)
     own = next(s for s in table if s.entry.record.signature == record.signature)
-    return Receipt(scored, failure, table, own, site.warnings_on(scored.gold))
+    notes = [*scored.notes(), *site.correction_notes([scored.gold])]
+    return Receipt(scored, failure, table, own, site.warnings_on(scored.gold), notes)
 
 
 def remove(name: str, gold: Gold | None = None, out: Path | str = DEFAULT_FOLDER) -> Failure | None:

@@ -1,6 +1,7 @@
 """The site of a results folder."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 from lexboard.benchmark import ResultsFolder
@@ -42,6 +43,15 @@ class Site:
     def warnings_on(self, gold: Gold) -> list[str]:
         """What it had to leave out that may belong on one board."""
         return self.warnings if is_whole_test_set(gold) else self._gone
+
+    def correction_notes(self, golds: Sequence[Gold]) -> list[str]:
+        """Says so if one of these took the place of other answers today."""
+        today, digests = datetime.now(UTC).date().isoformat(), {gold.digest for gold in golds}
+        return [
+            f"The gold of {board.title} changed today. Earlier runs are scored against the new one."
+            for board in self.boards
+            if board.gold_changed == today and board.gold.digest in digests
+        ]
 
     def correct(self, gold: Gold) -> None:
         """From now on, score the stored runs on the same instances against these answers."""

@@ -77,7 +77,7 @@ def submit(
     _register(plugins)
     answers = load_gold(gold or dataset, lang, split, columns)
     receipt = leaderboard.submit(file, details, answers, out, replace, prediction_columns)
-    for note in (*receipt.scored.notes(), *receipt.warnings):
+    for note in (*receipt.notes, *receipt.warnings):
         say(note, style="yellow")
     _print_place(receipt)
     say(f"Page: {ResultsFolder(out).page_path}")

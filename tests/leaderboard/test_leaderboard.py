@@ -8,7 +8,7 @@ from lexboard.benchmark import ResultsFolder, RunOptions, load_gold
 from lexboard.benchmark.published.official import PublishedResults
 from lexboard.benchmark.tracking.store import open_experiment
 from lexboard.cli import scoring
-from lexboard.leaderboard import Details, Site, compare, remove, render, run, submit
+from lexboard.leaderboard import Details, Site, compare, pipeline, remove, render, run, submit
 from lexboard.leaderboard.loading import load_boards
 from lexboard.systems import InputError
 
@@ -32,7 +32,7 @@ def right_on(write):
 def logged(out):
     client, experiment = open_experiment(ResultsFolder(out))
     runs = client.search_runs([experiment], "metrics.ACC_1 >= 0")
-    return [(run.info.run_name, round(12 * run.data.metrics["ACC_1"])) for run in runs]
+    return [(run.data.tags["system"], round(12 * run.data.metrics["ACC_1"])) for run in runs]
 
 
 def test_the_field_shows_each_run_once_with_its_standing(data):
@@ -69,15 +69,15 @@ def test_a_submission_is_replaced_only_on_request_and_can_be_removed(right_on, o
     submit(right_on(3), Details("Mine", "Us", "Old", "https://example.org"), GOLD, out)
     with pytest.raises(InputError, match="--replace"):
         submit(right_on(6), Details("mine"), GOLD, out)
-    assert logged(out) == [("Mine en", 3)]
+    assert logged(out) == [("Mine", 3)]
     receipt = submit(right_on(6), Details("Mine", description=""), GOLD, out, replace=True)
     record = receipt.standing.entry.record
     assert (record.credit, record.description, record.link) == ("Us", "", "https://example.org")
     assert "Mine on sample-en-test: rank 1 of 1" in repr(receipt)
-    assert logged(out) == [("Mine en", 6)]
+    assert logged(out) == [("Mine", 6)]
     submit([[GOLD.examples[0].answers[0]]] + [["x"]] * 11, "Other", GOLD, out)
     remove("Mine", GOLD, out)
-    assert logged(out) == [("Other en", 1)]
+    assert logged(out) == [("Other", 1)]
     assert "Mine" not in (out / "site/index.html").read_text()
 
 
@@ -129,8 +129,9 @@ def test_a_removed_run_does_not_bring_an_older_one_back(plugin, out):
     assert (ResultsFolder(out).runs(), logged(out)) == ([], [])
 
 
-def test_a_sweep_renders_once(plugin, out, monkeypatch):
+def test_a_sweep_renders_once_however_long_it_takes(plugin, out, monkeypatch):
     renderings = []
+    monkeypatch.setattr(pipeline, "RENDER_EVERY", 0)
     monkeypatch.setattr(Site, "render", lambda site: renderings.append(len(site.results.runs())))
     file = plugin("swept", "return [['start']] * len(instances)", "size: int = 0")
     options = {"dataset": "sample", "split": "test", "settings": {"size": "1,2,3"}}
@@ -146,6 +147,7 @@ def test_a_submission_outlives_a_correction_of_its_gold(right_on, out):
         submit(right_on(6), "Early", corrected, out)
     receipt = submit(right_on(6), "Late", corrected, out)
     assert [12 * s.entry.metrics["ACC@1"] for s in receipt.standings] == [5, 2]
+    assert "changed today" in receipt.notes[-1]
     remove("Late", corrected, out)
     assert "0.1666" in (out / "site/index.html").read_text()
 

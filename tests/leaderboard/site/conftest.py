@@ -63,6 +63,11 @@ def site(tmp_path_factory):
     return render(out)
 
 
+@pytest.fixture(scope="session")
+def tsar(data, tmp_path_factory):
+    return render(tmp_path_factory.mktemp("tsar"))
+
+
 @pytest.fixture
 def visit(page, site):
     """Opens a view. Any script error, or request for anything but a file, fails the test."""

@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 
 from lexboard.benchmark import load_gold
-from lexboard.leaderboard import Site
+from lexboard.leaderboard import Site, render
+from lexboard.leaderboard.site.sheets import Sheet
 from lexboard.systems import InputError
 
 GOLD = replace(load_gold("sample"), dataset="mine", title="mine", split="", is_own=True)
@@ -78,3 +79,17 @@ def test_merged_folders_stay_until_they_are_dropped(store, tmp_path):
     site = Site(ours)
     site.render()
     assert "theirs was merged" in site.warnings[0]
+
+
+def test_a_board_is_rendered_again_only_if_it_changed(store, tmp_path, monkeypatch):
+    rendered, of_board = [], Sheet.of_board
+    monkeypatch.setattr(Sheet, "of_board", lambda b: rendered.append(b.language) or of_board(b))
+    for lang in ("en", "es"):
+        store(tmp_path, load_gold("sample", lang), "one")
+    page = render(tmp_path).read_text()
+    assert (render(tmp_path).read_text(), rendered) == (page, ["English", "Spanish"])
+    store(tmp_path, load_gold("sample", "es"), "newcomer")
+    assert ("newcomer" in render(tmp_path).read_text(), rendered[2:]) == (True, ["Spanish"])
+    for memo in tmp_path.glob(".site-memos/*"):
+        memo.write_bytes(memo.read_bytes().replace(b"newcomer", b"a forgery"))
+    assert "a forgery" not in render(tmp_path).read_text()

@@ -172,11 +172,6 @@ def test_rows_show_their_marks(visit):
     )
 
 
-@pytest.fixture(scope="module")
-def tsar(data, tmp_path_factory):
-    return render(tmp_path_factory.mktemp("tsar"))
-
-
 @pytest.mark.parametrize("board", ["tsar2022-en-test", "tsar2022-all-test"])
 def test_the_official_ten_fit_a_laptop_and_headings_stay_in_sight(board, visit, page, tsar):
     # A scroll bar takes 17 of the 1280 pixels.
