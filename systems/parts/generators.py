@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from lexboard.systems.engine.runtime import Runtime, Stage
 from lexboard.systems.instances import Instance
@@ -24,6 +24,8 @@ class MaskFilling(Stage[Instance, dict[str, float]]):
     """The likeliest words in the target's place, but for the target, with log-probabilities."""
 
     name = "masked_lm"
+    #: Whether a multilingual model scores words of several pieces at a second, wider gap.
+    two_masks: ClassVar[bool] = True
 
     model: Model
     count: int
@@ -43,8 +45,8 @@ class MaskFilling(Stage[Instance, dict[str, float]]):
                 rows += self._own_tokens(model, record, instances)
             else:
                 instances = instances if record.spaced else list(map(_after_a_stop, instances))
-                gaps = self._gaps(model, instances)
-                rows += WholeWords(runtime, model, record).fill(instances, gaps, self.count)
+                words = WholeWords(runtime, model, record, self.two_masks)
+                rows += words.fill(instances, self._gaps(model, instances), self.count)
         return rows
 
     def _own_tokens(
@@ -69,6 +71,8 @@ class PairFilling(MaskFilling):
     """
 
     name = "pair_lm"
+    # With the target in sight, the second mask made the words worse on EASIER and SIMPLEX-PB.
+    two_masks = False
 
     masked_share: float = 0.0
     seed: int = 0

@@ -52,14 +52,16 @@ class Vocabulary:
         scores = log_probabilities[self._firsts] + self._shares
         return [self._words[index] for index in scores.topk(count).indices.tolist()]
 
-    def ranked(self, one: torch.Tensor, two: torch.Tensor) -> Iterator[tuple[str, float]]:
-        """Every word with its score, given the log-probabilities at one mask and at two.
+    def ranked(self, one: torch.Tensor, two: torch.Tensor | None) -> Iterator[tuple[str, float]]:
+        """Every word with its score, given the log-probabilities at one mask, and perhaps at two.
 
-        One mask favours words of one piece, so the others are scored by their first two pieces.
+        One mask favours words of one piece, so two score the others by their first two pieces.
         """
-        whole = one[0, self._firsts] + self._shares
-        split = two[0, self._firsts] + two[1, self._seconds] + self._pair_shares
-        scores, order = split.where(self._is_split, whole).sort(descending=True, stable=True)
+        scores = one[0, self._firsts] + self._shares
+        if two is not None:
+            split = two[0, self._firsts] + two[1, self._seconds] + self._pair_shares
+            scores = split.where(self._is_split, scores)
+        scores, order = scores.sort(descending=True, stable=True)
         for values, indices in zip(
             scores.split(_FIRST_LOOK), order.split(_FIRST_LOOK), strict=True
         ):

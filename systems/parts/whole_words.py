@@ -28,8 +28,11 @@ Pieces = tuple[int, ...]
 class WholeWords:
     """The words of the language's frequency list or, without one, those that the model spells."""
 
-    def __init__(self, runtime: Runtime, model: MaskedModel, language: Language) -> None:
+    def __init__(
+        self, runtime: Runtime, model: MaskedModel, language: Language, two_masks: bool
+    ) -> None:
         self._runtime, self._model, self._language = runtime, model, language
+        self._two_masks = two_masks
 
     def fill(
         self, instances: Sequence[Instance], gaps: Sequence[Tokens], count: int
@@ -71,7 +74,8 @@ class WholeWords:
     def _listed(
         self, instances: Sequence[Instance], gaps: Sequence[Tokens]
     ) -> list[Iterable[Guess]]:
-        predictions = zip(instances, self._predict(gaps, 1), self._predict(gaps, 2), strict=True)
+        twos = self._predict(gaps, 2) if self._two_masks else [None] * len(gaps)
+        predictions = zip(instances, self._predict(gaps, 1), twos, strict=True)
         return [self._vocabulary(instance).ranked(one, two) for instance, one, two in predictions]
 
     def _vocabulary(self, instance: Instance) -> Vocabulary:

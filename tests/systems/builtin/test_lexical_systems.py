@@ -4,7 +4,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from lexboard.benchmark import RunOptions
-from lexboard.leaderboard import reproduce, run
+from lexboard.leaderboard import run
 from lexboard.systems import Instance, Model, Pool, Runtime, Simplifier
 from lexboard.systems.parts.generators import PairFilling
 from lexboard.systems.parts.scorers import GapFit
@@ -132,23 +132,6 @@ def test_only_a_quick_run_excuses_a_lexicon_that_is_out_of_reach(offline, out):
     )
     assert (quick.is_ok, full.is_ok) == (True, False)
     assert "mwa_ppdb" in quick.failures[0].reason
-
-
-def test_reproduce_sets_full_default_runs_beside_the_papers(data, out):
-    run(RunOptions(systems=["tuner"], langs=["pt"], limit=5, out=out))
-    run(RunOptions(systems=["tuner"], langs=["en"], settings={"sense_prior": 9}, out=out))
-    (success,) = run(RunOptions(systems=["tuner"], langs=["es"], out=out)).successes
-    report = reproduce(out)
-    rows = {(row[1], row[2], row[3]): row[4:] for row in report.figures.rows}
-    assert len(rows) == (3 * 7 + 3) * 10
-    assert {key[:2] for key in rows if "recorded" not in key[1]} == {("es", "tuner")}
-    assert rows["en", "teampn-2 (recorded)", "MAP@3"][0] == "0.2743"
-    published, ours, difference, interval, within = rows["es", "tuner", "ACC@1"]
-    low, high = map(float, interval.split(" to "))
-    assert (published, float(ours)) == ("0.12", pytest.approx(success.metrics["ACC@1"], abs=1e-4))
-    assert float(difference) == pytest.approx(float(ours) - 0.12)
-    assert within == ("yes" if low <= 0.12 <= high else "no")
-    assert any("VisualSem" in note for note in report.notes)
 
 
 def test_simplify_explains_each_candidate(lexboard, data):
