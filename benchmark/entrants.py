@@ -26,15 +26,21 @@ class Entrant:
 
 def entrants(asked: object, registered: Registry) -> list[Entrant]:
     """From one system, a list, or a dict by name. With none, those that run by default."""
+    if not is_named(asked):
+        asked = [system for system in registered.values() if system.runs_by_default]
     if isinstance(asked, Mapping):
         named = [Entrant(at, source, _checked(n)) for at, (n, source) in enumerate(asked.items())]
     else:
         named = _named(list(asked) if isinstance(asked, list | tuple) else [asked], registered)
-    usual = [system for system in registered.values() if system.runs_by_default]
-    return [_prepared(entrant, registered) for entrant in named or _named(usual, registered)]
+    return [_prepared(entrant, registered) for entrant in named]
 
 
-def _named(sources: list[object] | list[type[Submission]], registered: Registry) -> list[Entrant]:
+def is_named(asked: object) -> bool:
+    """Whether any system was asked for. A DataFrame has no truth value."""
+    return bool(asked) if isinstance(asked, list | tuple | Mapping | None) else True
+
+
+def _named(sources: list[object], registered: Registry) -> list[Entrant]:
     """A system that is asked for twice runs once. Different ones of one name are numbered."""
     first: dict[object, tuple[int, object]] = {}
     for at, each in enumerate(sources):

@@ -63,11 +63,10 @@ class Finder:
         if isinstance(source, os.PathLike) or (is_table and not callable(source)):
             return self._table(source, name or name_of(source))
         system = as_system(source, name)
-        for member in map(
-            self.find, system.members.values() if issubclass(system, Ensemble) else ()
-        ):
-            if not member.supports(self.gold.lang):
-                raise InputError(f"{member.name} does not support '{self.gold.lang}'.")
+        members, lang = system.members if issubclass(system, Ensemble) else {}, self.gold.lang
+        for member in map(self.find, members.values()):
+            if not member.supports(lang):
+                raise InputError(f"{member.name} cannot run in '{lang}': {member.refusal(lang)}.")
         return system
 
     def _by_name(self, text: str, name: str) -> type[Submission]:

@@ -7,16 +7,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from lexboard.benchmark.finding import GivenRun
-from lexboard.benchmark.planning import Job, RunOptions, plan
+from lexboard.benchmark.options import RunOptions
+from lexboard.benchmark.planning import Job, plan
 from lexboard.benchmark.results.describing import describe_run
 from lexboard.benchmark.results.folder import ResultsFolder, StoredRun
 from lexboard.benchmark.results.outcomes import Failure, Outcome, Success
 from lexboard.benchmark.tracking.tracker import Tracker
-from lexboard.systems import LexboardError, Model, Runtime, UnavailableError
+from lexboard.systems import LexboardError, Runtime, UnavailableError
 from lexboard.systems.engine.cache import Cache, RenewedCache
 from lexboard.systems.engine.fingerprints import digest
 from lexboard.systems.engine.plugins import enter_folder_of
 from lexboard.systems.engine.predictor import Computing, Predictor
+from lexboard.systems.engine.runtime import holds_a_model
 from lexboard.systems.engine.unfinished import unfinished
 from lexboard.systems.registry import is_registered
 from lexboard.systems.settings import defaults
@@ -75,15 +77,14 @@ def run_systems(options: RunOptions, reporter: Reporter | None = None) -> Iterat
 
 
 def _has_models(job: Job) -> bool:
-    settings = job.system.prepare(defaults(job.system) | job.changes)
-    return any(isinstance(value, Model) for value in settings.values())
+    return holds_a_model(job.system.prepare(defaults(job.system) | job.changes))
 
 
 def _read_code(jobs: list[Job], runtime: Runtime) -> None:
     """Now, since a file may be edited before its system's turn comes."""
-    for system in dict.fromkeys(job.system for job in jobs):
-        enter_folder_of(system)
-        runtime.sources.of(system)
+    for job in {job.system: job for job in jobs}.values():
+        enter_folder_of(job.system)
+        runtime.sources.of(job.system, _has_models(job))
 
 
 def _mention_fast(jobs: list[Job], runtime: Runtime, reporter: Reporter) -> None:

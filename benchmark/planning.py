@@ -1,20 +1,20 @@
-"""What a run is asked to do, and the jobs that follow from that."""
+"""The jobs that follow from what a run is asked to do."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from lexboard.benchmark.datasets import Gold, Source, development_split, load_golds
 from lexboard.benchmark.datasets.catalogue import listed
 from lexboard.benchmark.datasets.hugging_face import instances_of, to_dataset
 from lexboard.benchmark.datasets.languages import doubt_about
-from lexboard.benchmark.entrants import Entrant, entrants
+from lexboard.benchmark.entrants import Entrant, entrants, is_named
 from lexboard.benchmark.finding import Finder
+from lexboard.benchmark.options import RunOptions
 from lexboard.benchmark.published.official import PublishedResults
-from lexboard.benchmark.results.folder import DEFAULT_FOLDER, ResultsFolder
-from lexboard.systems import Execution, InputError, Instance, Submission, UnavailableError
+from lexboard.benchmark.results.folder import ResultsFolder
+from lexboard.systems import InputError, Instance, Submission, UnavailableError
 from lexboard.systems.adapters import name_of
 from lexboard.systems.engine.plugins import enter_folder_of
 from lexboard.systems.engine.sweeps import sweep
@@ -25,55 +25,9 @@ from lexboard.systems.settings import Settings, defaults
 if TYPE_CHECKING:
     from datasets import Dataset
 
+__all__ = ["Job", "RunOptions", "plan"]
+
 QUICK_INSTANCES = 30
-MAX_WORKERS = 256
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunOptions:
-    """The options of `lexboard run`. With no systems named, those run that do by default."""
-
-    #: Names, functions, classes, runs, files or tables of candidates. A dict gives each a name.
-    systems: Sequence[object] | Mapping[str, object] = ()
-    #: A name, a path, a hub id or a table, or a list of several.
-    dataset: Source = "tsar2022"
-    #: What the columns of a dataset of one's own hold, as `--columns` says it.
-    columns: str | None = None
-    #: By default a registered dataset's first language, or all that one's own data has.
-    langs: Sequence[str] = ()
-    #: By default `test`, or for a sweep the development split.
-    split: str | None = None
-    limit: int | None = None
-    fast: bool = False
-    quick: bool = False
-    device: str = "auto"
-    backend: str = "tuned"
-    models: str = "paper"
-    precision: str = "auto"
-    #: A list of values is a sweep.
-    settings: Mapping[str, object] = field(default_factory=dict)
-    plugins: Sequence[Path | str] = ()
-    cache: bool = True
-    out: Path | str = DEFAULT_FOLDER
-    #: The address of a Dask scheduler to compute on.
-    scheduler: str | None = None
-    #: How many worker processes to start on this machine, in its place.
-    workers: int | None = None
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.settings, Mapping):
-            raise InputError("The settings must be a dict, such as {'candidates': 20}.")
-        if self.scheduler and self.workers is not None:
-            raise InputError(
-                "Pass --scheduler to use a cluster or --workers to start one, not both."
-            )
-        if self.workers is not None and not 1 <= self.workers <= MAX_WORKERS:
-            raise InputError(f"--workers takes a number from 1 to {MAX_WORKERS}.")
-
-    @property
-    def execution(self) -> Execution:
-        fast = self.fast or self.quick
-        return Execution(self.backend, self.device, fast, self.models, self.precision)
 
 
 @dataclass(frozen=True)
@@ -109,13 +63,13 @@ def plan(options: RunOptions, note: Callable[[str], None]) -> list[Job]:
     found = [_find_each(entrant, finders, note) for entrant in wanted]
     sweeps = _checked_sweeps(classes, options.settings)
     has_one_dataset = len({finder.gold.dataset for finder in finders}) == 1
-    jobs = []
+    jobs, refusals = [], []
     for finder, systems in zip(finders, zip(*found, strict=True), strict=True):
         gold, dataset = finder.gold, to_dataset(finder.gold)
         unable = [system for system in systems if system and not system.supports(gold.lang)]
-        if unable and not (isinstance(options.systems, list | tuple) and not options.systems):
-            names = ", ".join(system.name for system in unable)
-            note(f"Not run in '{gold.lang}', which they do not support: {names}.")
+        if unable:
+            reasons = ", ".join(f"{each.name} ({each.refusal(gold.lang)})" for each in unable)
+            refusals.append(f"Not run in '{gold.lang}': {reasons}.")
         instances, place = instances_of(dataset), gold.lang if has_one_dataset else gold.name
         for entrant, system in zip(wanted, systems, strict=True):
             if system and system not in unable:
@@ -124,7 +78,10 @@ def plan(options: RunOptions, note: Callable[[str], None]) -> list[Job]:
                     job = Job(name, system, changes, dataset, instances, finder, entrant.position)
                     jobs.append(job)
     if not jobs:
-        raise InputError("None of these systems supports these languages. See `lexboard systems`.")
+        raise InputError(f"None of these systems supports these languages. {' '.join(refusals)}")
+    if is_named(options.systems):
+        for refusal in dict.fromkeys(refusals):
+            note(refusal)
     return sorted(jobs, key=lambda job: job.system.cost)
 
 

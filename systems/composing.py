@@ -14,7 +14,6 @@ from lexboard.systems.engine.predictor import Predictor
 from lexboard.systems.engine.runtime import Runtime
 from lexboard.systems.errors import InputError
 from lexboard.systems.instances import Candidate, Instance
-from lexboard.systems.parts.ranking import by_reciprocal_rank
 
 #: Cormack et al. (2009) chose this constant.
 _USUAL_K = 60
@@ -49,7 +48,7 @@ class CandidatesOf:
         key = self.source if isinstance(self.source, str) else id(self.source)
         if key not in members.predictors:
             if not (system := members.find(self.source)).supports(lang):
-                raise InputError(f"{system.name} does not support '{lang}'.")
+                raise InputError(f"{system.name} cannot run in '{lang}': {system.refusal(lang)}.")
             predictor = Predictor(system, lang, {}, runtime, members.find)
             members.predictors[key] = self.source, predictor
         return members.predictors[key][1]
@@ -76,6 +75,8 @@ class Ensemble(Submission):
     k: ClassVar[float]
 
     def predict(self, instances: Sequence[Instance]) -> list[list[Candidate]]:
+        from lexboard.systems.parts.ranking import by_reciprocal_rank
+
         ranked = {
             name: list(map(_scored, CandidatesOf(source)(self.runtime, instances), instances))
             for name, source in self.members.items()

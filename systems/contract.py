@@ -90,6 +90,16 @@ class Submission(ABC):
         # Such as "pt-BR" or "por".
         return any(len(code) != 2 and _is_code_of(code, lang) for code in cls.languages)
 
+    @classmethod
+    def why_not(cls, lang: str) -> str | None:
+        """Why it cannot run in a language that it does not support, if it can say."""
+        return None
+
+    @classmethod
+    def refusal(cls, lang: str) -> str:
+        """That reason, or else the languages that it does support."""
+        return cls.why_not(lang) or f"only {', '.join(cls.languages)}"
+
     @property
     def language(self) -> Language:
         """The record of the language that it runs in."""

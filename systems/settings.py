@@ -13,7 +13,6 @@ from annotated_types import Ge, Le, Lt
 from lexboard.systems.contract import Submission
 from lexboard.systems.errors import InputError
 from lexboard.systems.models.choice import Model
-from lexboard.systems.publishing import shown as shown
 
 COLLECTIONS = (tuple, list, set, frozenset)
 

@@ -1,6 +1,6 @@
 """Substitutes for words in one's own sentences."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,11 +8,11 @@ from lexboard.systems.engine.execution import Execution
 from lexboard.systems.engine.predictor import Predictor
 from lexboard.systems.engine.runtime import Runtime
 from lexboard.systems.engine.sweeps import assign
-from lexboard.systems.errors import unknown
+from lexboard.systems.errors import InputError
 from lexboard.systems.instances import Candidate, Instance
 from lexboard.systems.languages import language
 from lexboard.systems.languages.codes import language_code
-from lexboard.systems.registry import find_systems
+from lexboard.systems.registry import find_system, list_systems
 
 DEFAULT_SYSTEM = "fusion"
 
@@ -22,17 +22,18 @@ class Simplifier:
 
     def __init__(
         self,
-        system: str = DEFAULT_SYSTEM,
+        system: str | Callable[..., object] = DEFAULT_SYSTEM,
         lang: str = "en",
         *,
         settings: Mapping[str, object] | None = None,
         execution: Execution | None = None,
         plugins: Iterable[Path | str] = (),
     ) -> None:
-        (found,) = find_systems([system], plugins)
+        list_systems(plugins)
+        found = find_system(system)
         lang = language_code(lang)
         if not found.supports(lang):
-            raise unknown(f"language of {system}", lang, found.languages)
+            raise InputError(f"{found.name} cannot run in '{lang}': {found.refusal(lang)}.")
         changes = assign(found, settings or {})
         self._predictor = Predictor(found, lang, changes, Runtime(execution))
 

@@ -18,6 +18,7 @@ _TOP = """\
 /runs/.mlflow*
 /.runs.lock
 /.site.lock
+/.site-memos/
 /.submissions.lock
 """
 

@@ -69,6 +69,12 @@ class TerminalReporter(Reporter):
             result = "predicted" if score is None else f"ACC@1 {floored(score)}"
             details = ", ".join([outcome.run.gold.lang, *record.variant.assignments])
             name = f"{record.system} ({details})"
-            say(f"{name}: {result}, {duration(record.seconds)}", style="green")
+            took = duration(record.seconds) if record.seconds is not None else ""
+            troubles = (
+                f"{count} {kind.replace('_', ' ')}"
+                for kind, count in record.counts.items()
+                if count and kind.startswith("replies_")
+            )
+            say(f"{name}: {', '.join(filter(None, (result, took, *troubles)))}", style="green")
             if record.seen_instances:
                 say(f"{name} is unranked: it saw {record.seen_instances} of these in training.")

@@ -47,7 +47,7 @@ def nested(value: object) -> Iterator[object]:
             yield from nested(part)
 
 
-def content_digest(path: Path, pattern: str = "") -> str:
+def content_digest(path: Path) -> str:
     """A digest of a file, or of a folder's files at any depth, but for hidden ones."""
     if path.is_dir():
         return digest({file.relative_to(path).as_posix(): file for file in _visible_files(path)})
@@ -72,9 +72,3 @@ def _visible_files(folder: Path) -> Iterator[Path]:
 def _file_digest(path: Path, _stamp: tuple[int, ...]) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-
-
-def code_digest(cls: type) -> str:
-    from lexboard.systems.engine.sources import code_digest
-
-    return code_digest(cls)

@@ -49,6 +49,10 @@ class Stage(ABC, Generic[Item, Result]):
         return item
 
 
+def holds_a_model(values: object) -> bool:
+    return any(isinstance(part, Model) for part in nested(values))
+
+
 class Runtime:
     """Runs stages through the cache, and charges each system their full cost."""
 
@@ -72,7 +76,10 @@ class Runtime:
     def run(self, stage: Stage[Item, Result], items: Sequence[Item]) -> list[Result]:
         """A stage's result for each item, computed only where the cache has none."""
         with self.off_the_clock():
-            code, identity = self.sources.of(type(stage)), self.fingerprint(stage)
+            code, identity = (
+                self.sources.of(type(stage), holds_a_model(stage)),
+                self.fingerprint(stage),
+            )
             keys = [digest(identity, stage.key(item)) for item in items]
 
         def store(new: dict[str, Item]) -> None:
@@ -84,16 +91,17 @@ class Runtime:
 
     def fingerprint(self, values: object) -> str:
         """A digest of some values, of their dataclasses' code, and of how their models compute."""
-        parts, execution = list(nested(values)), self.execution
-        code = [self.sources.of(type(part)).digest for part in parts if is_dataclass(part)]
-        if any(isinstance(part, Model) for part in parts):
+        has_models, execution = holds_a_model(values), self.execution
+        classes = (type(part) for part in nested(values) if is_dataclass(part))
+        code = [self.sources.of(cls, has_models).digest for cls in classes]
+        if has_models:
             return digest(values, code, execution.numerics)
         # To work out the numerics would import torch.
         return digest(values, code, execution.backend, execution.precision, execution.fast)
 
     def confirm(self, cls: type, code: Code) -> None:
         """Call this before caching what a class has computed, with its code as it was signed."""
-        if self.sources.of(cls).digest != code.digest:
+        if self.sources.of(cls, code.has_models).digest != code.digest:
             raise LexboardError(
                 f"A module that {cls.__name__} imports was edited during the run. Run it again."
             )

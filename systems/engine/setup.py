@@ -7,7 +7,7 @@ from typing import Self
 from lexboard.systems.contract import Submission, Training
 from lexboard.systems.engine.fingerprints import content_digest, digest
 from lexboard.systems.engine.plugins import enter_folder_of
-from lexboard.systems.engine.runtime import Runtime
+from lexboard.systems.engine.runtime import Runtime, holds_a_model
 from lexboard.systems.engine.sources import Code
 from lexboard.systems.models.choice import Model
 from lexboard.systems.settings import Settings, defaults, is_default
@@ -48,7 +48,8 @@ class Setup:
         inputs = digest(
             runtime.fingerprint(settings), resources, blank.language, runtime.execution.fast
         )
-        training, left_out, code = blank.training(), blank.left_out(), runtime.sources.of(system)
+        code = runtime.sources.of(system, holds_a_model(settings))
+        training, left_out = blank.training(), blank.left_out()
         return cls(system, lang, changes, settings, resources, training, left_out, code, inputs)
 
     @property

@@ -19,6 +19,7 @@ from lexboard.systems.engine.syntax import Syntax, read_syntax
 #: Lexboard's modules that run systems but decide no prediction. Settings stand for `choice`.
 _PLUMBING = ("adapters", "contract", "engine", "errors", "models.choice", "registry", "settings")
 _MODELS = "lexboard.systems.models"
+_FOR_MODELS = (_MODELS, "torch", "transformers")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Code:
     #: False for a notebook's code, or if a module's file has changed since it was imported.
     is_known: bool
     files: tuple[Path, ...]
+    #: Whether it includes the code that runs models.
+    has_models: bool
 
 
 class Sources:
@@ -46,18 +49,18 @@ class Sources:
             "language": "lexboard.systems.languages",
         }
         self._imported: dict[Path, Syntax | None] = {}
-        self._codes: dict[type, tuple[int, Code]] = {}
+        self._codes: dict[tuple[type, bool], tuple[int, Code]] = {}
         self._nonces: dict[type, str] = {}
 
-    def of(self, cls: type) -> Code:
+    def of(self, cls: type, has_models: bool = True) -> Code:
         """It changes only if a module that had not been imported yet is edited."""
-        modules, code = self._codes.get(cls, (0, None))
+        modules, code = self._codes.get((cls, has_models), (0, None))
         if code is None or modules != len(sys.modules):
-            code = self._read(cls)
-            self._codes[cls] = len(sys.modules), code
+            code = self._read(cls, has_models)
+            self._codes[cls, has_models] = len(sys.modules), code
         return code
 
-    def _read(self, cls: type) -> Code:
+    def _read(self, cls: type, has_models: bool) -> Code:
         defining = [base.__module__ for base in cls.__mro__ if _counts(base.__module__)]
         own_packages = {"lexboard", *map(_package, defining)}
         pending, seen = {"lexboard.systems.instances", *defining}, set()
@@ -74,12 +77,14 @@ class Sources:
                 files.append(file)
                 syntax = self._syntax(name, file)
                 parts.add(syntax.digest if syntax else None)
-                pending |= self._used(name, file, syntax) - seen if syntax else set()
+                pending |= self._used(name, file, syntax, has_models) - seen if syntax else set()
         if None in parts:
-            return Code(self._nonces.setdefault(cls, uuid.uuid4().hex), False, tuple(files))
-        return Code(digest(cls.__qualname__, parts), True, tuple(files))
+            return Code(
+                self._nonces.setdefault(cls, uuid.uuid4().hex), False, tuple(files), has_models
+            )
+        return Code(digest(cls.__qualname__, parts), True, tuple(files), has_models)
 
-    def _used(self, name: str, file: Path, syntax: Syntax) -> set[str]:
+    def _used(self, name: str, file: Path, syntax: Syntax, has_models: bool) -> set[str]:
         package = name if file.name == "__init__.py" else name.rpartition(".")[0]
         used = {self._reached[member] for member in syntax.attributes & self._reached.keys()}
         for imported in syntax.imports:
@@ -87,6 +92,9 @@ class Sources:
                 used.add(resolve_name(imported, package))
         if "lexboard.systems.language" in used:
             used.add(self._reached["language"])
+        if not has_models and _package(name) == "lexboard":
+            # A module of shared parts may hold some that need a model and some that do not.
+            used = {module for module in used if not module.startswith(_FOR_MODELS)}
         return set(filter(_counts, used))
 
     def _syntax(self, name: str, file: Path) -> Syntax | None:
@@ -105,7 +113,7 @@ class Sources:
 @cache
 def code_digest(cls: type) -> str:
     """The digest of a class's code, as it was when this was first asked."""
-    return Sources().of(cls).digest
+    return Sources().of(cls, has_models=False).digest
 
 
 def _parsed(file: Path) -> Syntax | None:

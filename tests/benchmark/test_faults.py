@@ -59,6 +59,7 @@ def assert_whole(out, commands=1):
     assert not [*(out / "runs").rglob("*.part"), *(out / "site").rglob("*.part")]
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_command_resumes(stop, start, plugin, out):
     once = (
@@ -79,6 +80,7 @@ class Death(BaseException):
     pass
 
 
+@pytest.mark.large
 def test_dying_at_any_write_leaves_a_folder_that_opens_and_resumes(plugin, out, monkeypatch):
     file, replace = plugin("echo", ECHO, CACHED), Path.replace
     for allowed in range(100):
@@ -99,9 +101,8 @@ def test_dying_at_any_write_leaves_a_folder_that_opens_and_resumes(plugin, out, 
             except Death:
                 pass
         render(shutil.copytree(folder, out.with_name(f"{allowed}-copy")))
-        before = calls(file)
         assert run(options(folder, file)).is_ok
-        assert calls(file) == before
+        assert calls(file) == 12 * (allowed + 1)
         assert_whole(folder)
     assert 10 < allowed < 99
 
@@ -129,6 +130,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(size, is_cached, plugin, out)
     assert_whole(out)
 
 
+@pytest.mark.large
 def test_two_commands_share_a_new_folder(start, plugin, tmp_path):
     file, out = plugin("echo", ECHO, f"batch_size = 1; {CACHED}"), tmp_path / "new"
     for process in [start("lexboard", *command(out, file)) for _ in range(2)]:
@@ -138,12 +140,12 @@ def test_two_commands_share_a_new_folder(start, plugin, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["run.json", "words.json", "candidates.json", "predictions.tsv"])
-def test_running_again_mends_a_damaged_file_of_a_run(name, plugin, out):
+def test_running_again_mends_a_damaged_file_of_a_run(name, plugin, outcomes):
     file = plugin("echo", ECHO, CACHED)
-    path = run(options(out, file)).successes[0].run.folder / name
+    path = outcomes(["echo"], plugins=[file])[0].run.folder / name
     whole = path.read_text()
     path.write_text(whole[:50])
-    assert run(options(out, file)).is_ok
+    outcomes(["echo"], plugins=[file])
     assert (path.read_text()[:200], calls(file)) == (whole[:200], 12)
 
 
@@ -173,13 +175,13 @@ def test_a_damaged_cache_gives_what_is_sound_and_nothing_else(damage, least, tmp
         assert cache.get(ENTRIES) == ENTRIES
 
 
-def test_only_a_damaged_entry_is_computed_again(plugin, out):
-    file = plugin("echo", ECHO, CACHED)
-    run(options(out, file))
+def test_only_a_damaged_entry_is_computed_again(plugin, outcomes, tmp_path):
+    file, out = plugin("echo", ECHO, CACHED), tmp_path / "results"
+    outcomes(["echo"], plugins=[file])
     with closing(sqlite3.connect(out / "cache.sqlite")) as database, database:
         for row, damage in enumerate([None, "{", '{"value": 1}', b"x\x01\xff"], start=1):
             database.execute("UPDATE entries SET entry = ? WHERE rowid = ?", [damage, row])
-    assert run(options(out, file)).is_ok
+    outcomes(["echo"], plugins=[file])
     assert calls(file) == 12 + 4
 
 
@@ -230,6 +232,7 @@ def test_a_model_that_would_give_random_scores_is_refused(damage, message, tmp_p
         Runtime().masked(Model(str(tmp_path)))
 
 
+@pytest.mark.large
 @pytest.mark.parametrize("is_declared", [False, True])
 def test_a_model_that_is_out_of_reach_is_named(is_declared, lexboard, dead_port, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{dead_port}")

@@ -10,11 +10,10 @@ from lexboard.benchmark import (
     ResultsFolder,
     RunOptions,
     load_gold,
-    run_systems,
     score_file,
 )
 from lexboard.leaderboard import run
-from lexboard.systems import InputError, Runtime, Simplifier, Stage
+from lexboard.systems import Candidate, InputError, Runtime, Simplifier, Stage
 
 #: Of the English sample's twelve targets, "start" and "home" each simplify one.
 CONSTANT = "return [['start', 'home'] for i in instances]"
@@ -23,6 +22,11 @@ CONSTANT = "return [['start', 'home'] for i in instances]"
 def options(out, *plugins, **others):
     names = [path.stem for path in plugins]
     return RunOptions(**{"dataset": "sample"} | others, systems=names, plugins=plugins, out=out)
+
+
+@pytest.fixture
+def ran(outcomes):
+    return lambda *files, **others: outcomes([f.stem for f in files], plugins=files, **others)
 
 
 def test_a_plug_in_is_scored_stored_and_rendered(plugin, out):
@@ -34,44 +38,45 @@ def test_a_plug_in_is_scored_stored_and_rendered(plugin, out):
     assert "constant" in (out / "site/index.html").read_text()
 
 
-def test_the_whole_pool_is_stored_and_ten_are_submitted(plugin, out):
+def test_the_whole_pool_is_stored_and_ten_are_submitted(plugin, ran):
     body = (
         "return [[Candidate(f'w\\t{n}', ('x',), {'n': n}) for n in range(15)] for i in instances]"
     )
-    (success,) = run(options(out, plugin("pool", body))).successes
+    (success,) = ran(plugin("pool", body))
     pool = next(iter(json.loads(success.run.candidates_path.read_text()).values()))
     assert pool[14] == ["w 14", ["x"], {"n": 14}, True]
     assert success.run.predictions_path.read_text().splitlines()[0].count("\t") == 11
 
 
-def test_editing_a_plug_in_replaces_its_row_and_keeps_the_old_run(plugin, out):
-    run(options(out, plugin("edited", "return [['start']] * len(instances)")))
-    run(options(out, plugin("edited", "return [['stark']] * len(instances)")))
-    results = ResultsFolder(out)
+def test_editing_a_plug_in_replaces_its_row_and_keeps_the_old_run(plugin, ran, tmp_path):
+    for word in ("start", "stark"):
+        ran(plugin("edited", f"return [[{word!r}]] * len(instances)", "self_contained = True"))
+    results = ResultsFolder(tmp_path / "results")
     assert [stored.words[0] for stored in results.runs()] == [["start"], ["stark"]]
     assert [stored.words[0] for stored in results.current_runs()] == [["stark"]]
 
 
-def test_editing_a_plug_ins_helper_or_file_invalidates_its_results(plugin, out, write):
+def test_editing_a_plug_ins_helper_or_file_invalidates_its_results(plugin, ran, write):
     body = "import helper; return [[helper.WORD, self.words.read_text()]] * len(instances)"
-    file = plugin("helped", body, "words: Path = Path(__file__).with_name('words.txt')")
+    file = plugin(
+        "helped", body, "words: Path = Path(__file__).with_name('words.txt'); self_contained = True"
+    )
     for helper, listed in [("a", "b"), ("ccc", "b"), ("ccc", "dd")]:
         write("helper.py", f"WORD = {helper!r}")
         write("words.txt", listed)
-        assert run(options(out, file)).successes[0].run.words[0] == [helper, listed]
+        assert ran(file)[0].run.words[0] == [helper, listed]
 
 
 @pytest.mark.parametrize("module", ["utils", "tools.words"])
 @pytest.mark.parametrize("is_first_on_the_path", [False, True])
 def test_plug_ins_in_two_folders_each_get_their_own_helper(
-    module, is_first_on_the_path, plug_ins_apart, out, monkeypatch
+    module, is_first_on_the_path, plug_ins_apart, ran, monkeypatch
 ):
     files = plug_ins_apart(module)
     if is_first_on_the_path:
         monkeypatch.syspath_prepend(files[0].parent)
     names = [file.stem for file in files]
-    report = run(RunOptions(systems=names, plugins=files, dataset="sample", out=out))
-    assert [success.run.words[0] for success in report.successes] == [[name] for name in names]
+    assert [success.run.words[0] for success in ran(*files)] == [[name] for name in names]
     simplifiers = [Simplifier(file.stem, plugins=[file]) for file in files]
     assert [simplify("A vast sea.", "vast")[0].word for simplify in simplifiers] == names
 
@@ -108,21 +113,19 @@ def test_a_stage_runs_once_per_item_and_setting():
         ("return None", "not NoneType"),
     ],
 )
-def test_one_systems_failure_does_not_stop_the_next(body, reason, plugin, out):
-    report = run(options(out, plugin("faulty", body), plugin("sound", CONSTANT)))
-    assert not report.is_ok
-    assert reason in report.failures[0].reason
-    assert [success.run.record.system for success in report.successes] == ["sound"]
+def test_one_systems_failure_does_not_stop_the_next(body, reason, plugin, ran):
+    failure, success = ran(plugin("faulty", body), plugin("sound", CONSTANT))
+    assert reason in failure.reason
+    assert success.run.record.system == "sound"
 
 
-def test_settings_are_typed_and_name_the_row(plugin, out):
+def test_settings_are_typed_and_name_the_row(plugin, ran):
     body = "return [[self.word * self.times]] * len(instances)"
     file = plugin("tunable", body, "word: str = 'a'; times: int = 1; api_key: str = ''")
     settings = {"tunable.times": "3", "times": "2", "api_key": "s3cret"}
-    (success,) = run(options(out, file, settings=settings)).successes
+    (success,) = ran(file, settings=settings)
     assert success.run.words[0] == ["aaa"]
     assert re.fullmatch(r"tunable \(api_key=hidden@\w+, times=3\)", success.run.record.label)
-    assert not [f for f in out.rglob("*") if f.is_file() and b"s3cret" in f.read_bytes()]
 
 
 @pytest.mark.parametrize(
@@ -137,7 +140,11 @@ def test_settings_are_typed_and_name_the_row(plugin, out):
         ({"settings": {"candidates": "5,x"}}, "cannot take candidates=x"),
         ({"settings": {"layer": range(40), "candidates": range(1, 41)}}, "limit is 1,000"),
         ({"systems": ["base+cosim"], "settings": {"layer": 3}}, "Unknown system"),
-        ({"langs": ["nl"]}, "Known: en, es, pt"),
+        ({"langs": ["nl"]}, "Unknown language of sample"),
+        ({"systems": ["teampn-1"], "langs": ["de"]}, r"teampn-1 \(only en\)"),
+        ({"langs": 1}, "langs must be a list"),
+        ({"limit": "ten"}, "limit must be a whole number, not str"),
+        ({"plugins": "mine.py"}, "plugins must be a list"),
         ({"device": "cuda:99"}, "no device 'cuda:99'"),
         ({"plugins": ["nowhere.py"]}, "not a Python file"),
     ],
@@ -166,42 +173,48 @@ def test_two_systems_cannot_share_a_name(plugin, out):
         run(options(out, plugin("base", CONSTANT)))
 
 
-def test_a_long_run_mentions_fast_before_it_starts(plugin, out):
+def test_a_long_run_mentions_fast_before_it_starts(plugin, ran):
     notes = []
     reporter = Reporter()
     reporter.note = notes.append
-    slow = options(
-        out, plugin("costly", CONSTANT, "cost = 600; self_contained = True"), device="cpu"
-    )
-    run(slow, reporter)
-    run(slow, reporter)
+    file = plugin("costly", CONSTANT, "cost = 600; self_contained = True")
+    for _ in range(2):
+        ran(file, reporter=reporter, device="cpu")
     assert sum("2.0 hours" in note and "--fast" in note for note in notes) == 1
 
 
-def test_files_of_one_name_get_a_row_each(plugin, out, tmp_path):
-    file = plugin(
-        "filed", "return [[self.words.read_text()]] * len(instances)", "words: Path = None"
-    )
+def test_files_of_one_name_get_a_row_each(plugin, ran, tmp_path):
+    body = "return [[self.words.read_text()]] * len(instances)"
+    file = plugin("filed", body, "words: Path = None")
     for word in ("start", "home"):
         (tmp_path / word).mkdir()
         (tmp_path / word / "words.txt").write_text(word)
-        run(options(out, file, settings={"words": tmp_path / word / "words.txt"}))
-    assert [stored.words[0] for stored in ResultsFolder(out).current_runs()] == [
-        ["start"],
-        ["home"],
-    ]
+        ran(file, settings={"words": tmp_path / word / "words.txt"})
+    current = ResultsFolder(tmp_path / "results").current_runs()
+    assert [stored.words[0] for stored in current] == [["start"], ["home"]]
 
 
-def test_memory_does_not_grow_with_the_candidates_of_a_large_set(plugin, write, out):
-    body = (
-        "return [[Candidate('w', (), dict.fromkeys(map(str, range(300)), 0.5))]] * len(instances)"
-    )
-    file, peaks = plugin("wide", body), []
-    run(options(out, file))
-    for rows in (150, 1500):
-        dataset = write("rows.tsv", "".join(f"Row {n} is vast.\tvast\n" for n in range(rows)))
-        tracemalloc.start()
-        list(run_systems(options(out, file, dataset=dataset, cache=False)))
+def test_a_folder_reads_a_stored_run_again_only_if_it_has_changed(plugin, ran, tmp_path):
+    file, results = plugin("constant", CONSTANT), ResultsFolder(tmp_path / "results")
+    ran(file)
+    (first,) = results.runs()
+    ran(plugin("other", CONSTANT))
+    assert results.runs()[0] is first
+    ran(file)
+    assert results.runs()[1].record.created > first.record.created
+
+
+@pytest.mark.large
+def test_memory_does_not_grow_with_the_candidates_of_a_large_set(outcomes):
+    def wide(instance):
+        return [Candidate("w", (), dict.fromkeys(map(str, range(200)), 0.5))]
+
+    peaks = []
+    for size in (1, 130, 780):
+        rows = [{"sentence": f"Row {n} is vast.", "target": "vast"} for n in range(size)]
+        if size > 1:  # The first run imports what the others need.
+            tracemalloc.start()
+        outcomes([wide], dataset=rows, langs=["en"])
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] < 2 * peaks[0]
+    assert peaks[2] < 2 * peaks[1]

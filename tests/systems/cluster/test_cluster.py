@@ -24,6 +24,7 @@ MORTAL = (
 SMALL = {"masked_model": "distilbert/distilbert-base-uncased", "candidates": 4}
 
 
+@pytest.mark.large
 def test_two_workers_equal_one_process_and_survive_a_death(plugin, plug_ins_apart, write, out):
     write("helper.py", "WORD = 'un'")
     files = [plugin("mortal", MORTAL, "batch_size = 1"), plugin("faulty", "raise SystemExit(3)")]
@@ -47,6 +48,7 @@ def test_two_workers_equal_one_process_and_survive_a_death(plugin, plug_ins_apar
     assert alone[1].run.record.signature == pll.record.signature
 
 
+@pytest.mark.large
 def test_a_standing_cluster_runs_each_version_of_a_plug_in(start, wait_for, plugin, out, tmp_path):
     file, quiet = tmp_path / "scheduler.json", {"stderr": subprocess.DEVNULL, "cwd": out}
     local = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]

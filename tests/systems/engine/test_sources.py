@@ -10,8 +10,10 @@ from lexboard.systems.engine import sources, syntax
 from lexboard.systems.engine.cache import Cache
 from lexboard.systems.engine.fingerprints import content_digest, digest
 from lexboard.systems.engine.predictor import Predictor
+from lexboard.systems.engine.runtime import holds_a_model
 from lexboard.systems.engine.sources import Sources
 from lexboard.systems.instances import Instance
+from lexboard.systems.settings import defaults
 
 INSTANCES = [Instance.locate("A vast sea.", "vast", "en")]
 DECLARED = "self_contained = True"
@@ -48,7 +50,8 @@ def test_a_digest_covers_only_the_code_that_a_system_uses(monkeypatch):
     def covered(name, backend="tuned"):
         libraries = set()
         monkeypatch.setattr(sources, "_version", lambda package: libraries.add(package) or package)
-        Sources(backend).of(list_systems()[name])
+        system = list_systems()[name]
+        Sources(backend).of(system, holds_a_model(defaults(system)))
         return libraries & {"torch", "minicons"}
 
     assert covered("ppdb") == set()

@@ -70,6 +70,7 @@ def test_a_sweep_leaves_the_test_split_alone_unless_it_is_named(given, split, da
     assert {job.gold.split for job in plan(options, print)} == {split}
 
 
+@pytest.mark.large
 def test_each_value_is_a_row_and_an_mlflow_run_and_stages_are_shared(out, monkeypatch):
     computed = dict.fromkeys((MaskFilling, ContextualSimilarity), 0)
     for stage in computed:
