@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from math import isfinite
 from statistics import quantiles
 
@@ -35,6 +36,7 @@ class Feature:
     needs: str = "a value"
 
 
+@lru_cache(maxsize=4)
 def _parts_of_speech(gold: Gold) -> Sequence[object]:
     from lexboard.systems.languages.english import analyse
 

@@ -1,6 +1,5 @@
 """The result of `compare` and of `experiment`."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -52,9 +51,13 @@ class Comparison(ShownAsTable):
         first = next((row for entry, row in names.items() if entry.name == baseline), baseline)
         panels = [
             Panel(
-                b.gold, {names[entry]: entry for entry in b.entries}, first, (b.group, b.language)
+                board.gold,
+                _dataset(board, boards),
+                {names[entry]: entry for entry in board.entries},
+                first,
+                (board.group, board.language),
             )
-            for b in boards
+            for board in boards
         ]
         entries = [entry for board in boards for entry in board.entries]
         place = {name: at for at, name in enumerate(dict.fromkeys(order))}
@@ -157,13 +160,15 @@ def metrics_named(names: str | Sequence[str], golds: Sequence[Gold]) -> list[str
 
 def _told_apart(boards: list[Board]) -> list[Board]:
     """Two of a user's files may have one name."""
-    counts = Counter(board.title for board in boards)
-    return [
-        replace(b, gold=replace(b.gold, dataset=f"{b.gold.dataset} ({b.gold.digest[:6]})"))
-        if counts[b.title] > 1 and b.gold.is_own
-        else b
-        for b in boards
-    ]
+    titles = [board.title for board in boards]
+    return [replace(b, number=b.number + titles[:at].count(b.title)) for at, b in enumerate(boards)]
+
+
+def _dataset(board: Board, boards: list[Board]) -> str:
+    """The dataset's name, or its title if two sets, such as two splits, have that and a language."""
+    own = board.gold.dataset, board.gold.lang
+    is_shared = sum((other.gold.dataset, other.gold.lang) == own for other in boards) > 1
+    return board.group if is_shared else board.gold.dataset
 
 
 def _title(boards: list[Board]) -> str:

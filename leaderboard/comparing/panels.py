@@ -42,6 +42,8 @@ class Panel:
     """Entries that were scored on the same instances, by the names of their rows."""
 
     gold: Gold
+    #: Its name in DataFrames and files.
+    dataset: str
     entries: Mapping[str, Entry]
     #: The row that the others are tested against. It may have no entry here.
     baseline: str

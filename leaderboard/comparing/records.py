@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lexboard.benchmark.metrics import votes
+from lexboard.benchmark.results.record import KINDS
 from lexboard.leaderboard.analysis.misses import outcomes
 from lexboard.leaderboard.analysis.slices import features
 from lexboard.leaderboard.comparing.panels import Panel
 from lexboard.leaderboard.tables.formats import Table, csv_line
-from lexboard.leaderboard.tables.marks import in_words, marks_of
 from lexboard.systems import InputError
 from lexboard.systems.engine.files import write_files
 
@@ -24,7 +24,7 @@ _ENDINGS = (".csv", ".tsv", ".json", ".jsonl")
 
 def identity(row: str, panel: Panel) -> Figures:
     """The fields that say which system and instances a record is about."""
-    fields: Figures = {"system": row, "dataset": panel.gold.dataset, "lang": panel.gold.lang}
+    fields: Figures = {"system": row, "dataset": panel.dataset, "lang": panel.gold.lang}
     return fields | ({"slice": panel.slice} if panel.slice else {})
 
 
@@ -47,8 +47,10 @@ def score_records(comparison: "Comparison") -> Iterator[Figures]:
                 "split": panel.gold.split,
                 "instances": len(panel.gold.examples),
                 "run": record.label,
-                "marks": in_words(marks_of(record)),
+                "kind": KINDS[record.kind],
+                "marks": "; ".join(record.marks),
                 "seconds": record.seconds,
+                "processor_seconds": record.processor_seconds,
                 "rank": standing.rank,
                 "best_rank": best,
                 "worst_rank": worst,

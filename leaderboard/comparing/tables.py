@@ -126,7 +126,7 @@ def _on_runs(comparison: "Comparison") -> Iterator[str]:
             if entry.name != row:
                 places[row, f"Run as ({', '.join(entry.record.variant.parts)})"][place] = None
             if steps := entry.record.left_out:
-                places[row, f"Steps left out ({'; '.join(steps)})"][place] = None
+                places[row, f"Left out ({'; '.join(steps)})"][place] = None
     rows = defaultdict(list)
     for (row, remark), where in places.items():
         rows[f"{remark} in {_listed(where)}" if any(where) else remark].append(row)

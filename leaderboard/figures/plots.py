@@ -67,28 +67,27 @@ def potential(comparison: "Comparison") -> Figure:
 
 
 def time(comparison: "Comparison") -> Figure:
-    """Each score against the time that an instance takes."""
+    """Each score against the processor time that an instance takes, as on the site."""
     records = [(row, e.record) for panel in comparison.panels for row, e in panel.entries.items()]
-    timed = {row for row, record in records if record.seconds}
+    timed = {row for row, record in records if record.processor_seconds}
     if not timed or any(panel.slice for panel in comparison.panels):
         raise InputError("No time is known: only runs by Lexboard have one, and not by slice.")
     rows = _names(comparison, [row for row in comparison.rows if row in timed])
     plots = facets(titles(comparison, [panel for panel, _ in comparison.columns]), HEIGHT)
     for plot, (panel, metric) in zip(plots, comparison.columns, strict=True):
         for at, row in enumerate(rows):
-            if (score := panel.scores(metric).get(row)) and (
-                s := score.standing.entry.record.seconds
-            ):
-                each = s / len(panel.gold.examples)
+            score = panel.scores(metric).get(row)
+            if score and (seconds := score.standing.entry.record.processor_seconds):
+                each = seconds / len(panel.gold.examples)
                 plot.errorbar(each, score.value, errors([score]), **_look(at) | _NO_LINE)
-        plot.set(xscale="log", xlabel="Seconds per instance")
+        plot.set(xscale="log", xlabel="Processor seconds per instance")
         plot.set_ylabel(f"{comparison.metric_label(metric)}, 95% interval")
         low, high = plot.get_xlim()
         plot.set_xlim(low / 3, high * 3)
         plot.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds:g}"))
         plot.xaxis.set_minor_formatter(NullFormatter())
     notes = legend(rows[:STYLES])
-    if len({record.hardware for _, record in records if record.seconds}) > 1:
+    if len({record.hardware for _, record in records if record.processor_seconds}) > 1:
         notes.append("The times are from different hardware.")
     if untimed := [row for row in comparison.rows if row not in timed]:
         notes.append(f"No time is known for {_few(untimed)}.")

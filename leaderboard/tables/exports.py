@@ -11,7 +11,7 @@ from lexboard.leaderboard.boards import Board, published_score
 from lexboard.leaderboard.standings import Standing
 from lexboard.leaderboard.tables.cells import Cell
 from lexboard.leaderboard.tables.formats import Table
-from lexboard.leaderboard.tables.marks import in_words, legend, marks_of
+from lexboard.leaderboard.tables.marks import legend, marks_of
 
 _FORMATS = {"csv": "csv", "json": "json", "tex": "latex"}
 
@@ -70,7 +70,7 @@ def _figures(
         "Seconds": record.seconds and round(record.seconds, 3),
         "Hardware": record.hardware,
         "Signature": record.signature,
-        "Marks": in_words(marks_of(record)),
+        "Marks": "; ".join(record.marks),
     }
 
 

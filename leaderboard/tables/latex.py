@@ -43,6 +43,7 @@ _MARKS = {
     "†": r"\dagger",
     "‡": r"\ddagger",
     "§": r"\mathsection",
+    "‖": r"\Vert",
     "¶": r"\mathparagraph",
 }
 _ESCAPES = {

@@ -121,6 +121,12 @@ def test_files_with_one_name_are_told_apart(right_on, tmp_path):
     assert list(compare(["a/run.tsv"], golds).scores.groupby("dataset").size()) == [1, 1]
 
 
+def test_two_splits_of_a_dataset_are_told_apart(data):
+    golds = [load_gold(split=split) for split in ("trial", "test")]
+    files = [data / f"tsar2022/tsar2022_en_{split}_gold.tsv" for split in ("trial", "test")]
+    assert list(compare(files, golds).scores.dataset) == ["TSAR-2022 trial", "TSAR-2022 test"]
+
+
 def test_a_whole_leaderboard_shows_as_a_short_table(data):
     result = compare()
     assert len(repr(result)) < 4000

@@ -19,7 +19,7 @@ def entry(name, right, seconds=None, depth=None, **fields):
         system=name,
         signature="",
         kind="own",
-        stage_seconds={"predict": seconds} if seconds else {},
+        processor_seconds=seconds,
         settings={"depth": depth} if depth else {},
         variant=Variant(changes=(("depth", depth),) * (depth not in (None, "10"))),
         **fields,

@@ -127,7 +127,10 @@ def test_latex_fits_the_page_whatever_the_names_and_the_shape(misfits):
         own = random.sample(names, 2)
         groups = [("",), *((name,) for name in sets for _ in metrics)]
         rows = [
-            [Cell(own[at % 2], "†‡"), *[Cell("0.8888", "↑", is_best=at == 0)] * (len(groups) - 1)]
+            [
+                Cell(own[at % 2], "†‡§‖¶"),
+                *[Cell("0.8888", "↑", is_best=at == 0)] * (len(groups) - 1),
+            ]
             for at in range(random.choice([2, 2, 2, 70]))
         ]
         header = ["System", *metrics * len(sets)]
@@ -158,7 +161,7 @@ def test_any_rows_of_a_view_make_a_file(misfits, english):
     }
     unihd, lspg = json.loads(files["json"])
     assert (unihd["ACC@1"], unihd["MAP@3"], unihd["Official rank"]) == (0.8096, 0.5834, 1)
-    assert (unihd["Marks"], lspg["Marks"]) == ("", "Made after the gold was public.")
+    assert (unihd["Marks"], lspg["Marks"]) == ("", "made after the gold was public")
     assert [row["ACC@1"] for row in csv.DictReader(io.StringIO(files["csv"]))] == [
         "0.8096",
         "0.8176",
