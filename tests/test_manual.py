@@ -2,29 +2,33 @@
 
 import ast
 import re
+import shlex
 import sys
 import textwrap
 from pathlib import Path
 from types import ModuleType
 
 import pytest
+from typer.main import get_command
 
 from lexboard.benchmark import DATASETS, load_gold
+from lexboard.cli.app import app
 from lexboard.systems import Simplifier, list_systems
 
 ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 #: A block that holds one of these texts needs large models or minutes.
-LARGE = ("roberta-base", 'Simplifier(lang="en")')
+LARGE = ("roberta-base", 'Simplifier(lang="en")', 'Simplifier("tuner", "es")')
 #: A block that holds one of these needs what no test has, and only its imports of Lexboard run.
 OUT_OF_REACH = ("SLURMCluster",)
 
 
-def blocks(page):
+def blocks(page, language="python"):
     """Each block's code, after blank lines that make a traceback point into the page."""
     text = page.read_text(encoding="utf-8")
     return [
         "\n" * text.count("\n", 0, found.start(1)) + textwrap.dedent(found[1])
-        for found in re.finditer(r"^ *```python\n(.*?)^ *```", text, re.DOTALL | re.MULTILINE)
+        for found in re.finditer(rf"^ *```{language}\n(.*?)^ *```", text, re.DOTALL | re.MULTILINE)
     ]
 
 
@@ -33,7 +37,7 @@ def holds(block, texts):
 
 
 def cases():
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+    for page in PAGES:
         if blocks(page):
             yield pytest.param(page, (*LARGE, *OUT_OF_REACH), id=page.name)
         if any(holds(block, LARGE) for block in blocks(page)):
@@ -70,5 +74,12 @@ def test_a_pages_code_runs_and_its_systems_answer(page, left_out, notebook):
 
 @pytest.mark.parametrize("text", [*LARGE, *OUT_OF_REACH])
 def test_each_excuse_is_still_needed(text):
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    assert any(text in block for page in pages for block in blocks(page))
+    assert any(text in block for page in PAGES for block in blocks(page))
+
+
+def test_the_commands_in_shell_blocks_have_the_options_that_they_are_given():
+    text = "".join(block for page in PAGES for block in blocks(page, "sh")).replace("\\\n", " ")
+    lines = re.findall(r"^lexboard ([^|>&\n]*)", text, re.MULTILINE)
+    assert len(lines) > 10
+    for name, *arguments in (shlex.split(line, comments=True) for line in lines):
+        get_command(app).commands[name].make_context(name, arguments)

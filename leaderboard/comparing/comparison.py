@@ -165,7 +165,7 @@ def _told_apart(boards: list[Board]) -> list[Board]:
 
 
 def _dataset(board: Board, boards: list[Board]) -> str:
-    """The dataset's name, or its title if two sets, such as two splits, have that and a language."""
+    """The dataset's name, or its title where two sets, such as two splits, would look alike."""
     own = board.gold.dataset, board.gold.lang
     is_shared = sum((other.gold.dataset, other.gold.lang) == own for other in boards) > 1
     return board.group if is_shared else board.gold.dataset

@@ -99,8 +99,11 @@ def reproduce(
     form: options.Format = "text",
     out: options.Out = DEFAULT_FOLDER,
 ) -> None:
-    """Print each paper's figures beside ours, with the known deviations."""
+    """Print each paper's scores, official ranks and counts beside ours, and the deviations."""
     reproduction = leaderboard.reproduce(out, metrics or OFFICIAL)
     print(reproduction.figures.formatted(form))
-    notes = "\nKnown deviations:\n\n" + "\n".join(f"- {note}" for note in reproduction.notes)
-    (print if form in ("text", "markdown") else say)(notes)
+    # Standard output holds one table in the forms that programs read.
+    show, plain = (print, form) if form in ("text", "markdown") else (say, "text")
+    for table in (reproduction.ranks, reproduction.parts_of_speech):
+        show(f"\n{table.formatted(plain)}")
+    show("\nKnown deviations:\n\n" + "\n".join(f"- {note}" for note in reproduction.notes))
