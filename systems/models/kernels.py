@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import torch
@@ -33,10 +32,13 @@ class FastLinear(nn.Module):
     def __init__(self, weight: torch.Tensor, bias: torch.Tensor | None) -> None:
         super().__init__()
         self.weight, self.bias = weight.contiguous(), None if bias is None else bias.to(weight)
+        self._is_packed = False
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        if inputs.shape[:-1].numel() >= _ROWS_WORTH_PACKING:
-            self.weight = packed(self.weight, CPU_TOKENS)
+        if inputs.shape[:-1].numel() >= _ROWS_WORTH_PACKING and not self._is_packed:
+            stored, self.weight = self.weight, packed(self.weight, CPU_TOKENS)
+            self._is_packed = True
+            release(stored)
         return float_product(inputs.to(self.weight.dtype), self.weight, self.bias).to(inputs.dtype)
 
 
@@ -87,11 +89,13 @@ def accelerate(network: Any, tokenizer: Any, dtype: str, device: str) -> None:
     if dtype == "int8":
         _quantise(network, layers, sample)
     else:
-        for name, layer in layers.items():
+        while layers:
+            name, layer = layers.popitem()
             # The head is never bfloat16, which has three digits: GPT-2's logits lie near -100.
             kind = getattr(torch, dtype) if id(layer.held[0]) in body else torch.float32
             fast = FastLinear(layer.matrix.to(device, kind), layer.held[0].bias)
             network.set_submodule(name, fast)
+            release(layer.matrix)
     for name, layer in list(network.named_modules()):
         if type(layer) is NewGELUActivation:
             gelu = TanhGelu() if device == "cpu" else nn.GELU(approximate="tanh")
@@ -138,15 +142,12 @@ def _widen(network: Any) -> None:
 
 def _quantise(network: Any, layers: dict[str, _StandIn], sample: torch.Tensor) -> None:
     """Run the sample through the network, and convert each layer when the sample reaches it."""
-    kept = chain(network.parameters(), network.buffers())
-    addresses = [t.data_ptr() for t in chain(kept, (each.matrix for each in layers.values()))]
 
     def convert(name: str, inputs: torch.Tensor) -> torch.Tensor:
         old = layers.pop(name)
         new = Int8Linear(old.matrix, old.held[0].bias, inputs.flatten(0, -2))
         network.set_submodule(name, new)
-        if addresses.count(old.matrix.data_ptr()) == 1:
-            release(old.matrix)
+        release(old.matrix)
         return new.forward(inputs)
 
     for name in layers:

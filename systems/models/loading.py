@@ -2,7 +2,9 @@
 
 import ctypes
 import mmap
+from collections.abc import Iterator
 from json import JSONDecodeError
+from pathlib import Path
 from traceback import extract_tb
 from typing import Any
 
@@ -84,12 +86,22 @@ def vocabulary_size(network: Any) -> int:
 
 
 def release(weight: torch.Tensor) -> None:
-    """Give back the memory of a weight that will never be read again.
+    """On Linux, drop from memory a weight that is mapped from its file. A later read reloads it.
 
     Deleting it is not enough: a mapped file stays in memory until its last tensor has gone.
     """
-    if hasattr(mmap, "MADV_DONTNEED"):
-        start = weight.data_ptr() + -weight.data_ptr() % mmap.PAGESIZE
-        pages = max(weight.data_ptr() + weight.nbytes - start, 0) // mmap.PAGESIZE
-        size = ctypes.c_size_t(pages * mmap.PAGESIZE)
-        ctypes.CDLL(None).madvise(ctypes.c_void_p(start), size, mmap.MADV_DONTNEED)
+    first, end = weight.data_ptr(), weight.data_ptr() + weight.nbytes
+    if any(low <= first and end <= high for low, high in _mapped_files()):
+        start, stop = first + -first % mmap.PAGESIZE, end - end % mmap.PAGESIZE
+        span = ctypes.c_void_p(start), ctypes.c_size_t(max(stop - start, 0))
+        ctypes.CDLL(None).madvise(*span, mmap.MADV_DONTNEED)
+
+
+def _mapped_files() -> Iterator[tuple[int, int]]:
+    """The addresses at which each mapped file starts and ends. See proc_pid_maps(5)."""
+    maps = Path("/proc/self/maps")
+    for line in maps.read_bytes().splitlines() if maps.exists() else ():
+        addresses, _, _, _, inode, *_ = line.split()
+        if int(inode):
+            low, high = addresses.split(b"-")
+            yield int(low, 16), int(high, 16)

@@ -32,7 +32,7 @@ def float_product(
 
 def packed(weight: torch.Tensor, rows: int) -> torch.Tensor:
     """A weight in the layout that is quickest for about so many rows."""
-    if weight.is_cpu and not weight.is_mkldnn and _is_onednn_quicker(weight.dtype):
+    if weight.is_cpu and _is_onednn_quicker(weight.dtype):
         weight = torch.ops.mkldnn._reorder_linear_weight(weight, rows)
     return weight
 

@@ -89,7 +89,7 @@ def test_every_default_system_is_recorded_without_its_sentences(data):
         for recording in (each for key, each in RECORDED.items() if key[0] == lang):
             record = recording.record
             assert set(recording.words) == {example.id for example in gold.examples}
-            assert gold.digest in record.signature and record.hardware and record.seconds
+            assert gold.digest in record.signature and record.hardware and record.processor_seconds
 
 
 def case(lang, name):

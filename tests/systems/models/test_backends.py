@@ -7,7 +7,7 @@ import torch
 import transformers
 
 from lexboard.systems import Execution, Instance, LexboardError, Model, Pool, Runtime
-from lexboard.systems.models import products
+from lexboard.systems.models import int8, products
 from lexboard.systems.parts.generators import MaskFilling
 from lexboard.systems.parts.scorers import (
     ContextualSimilarity,
@@ -142,8 +142,13 @@ def test_a_torch_without_the_private_operators_gives_the_same(precision, look_al
     expected = scores(scorer, Runtime(execution))
     for owner, name in ((torch.ops, "mkldnn"), (torch.ops, "onednn"), (torch, "_int_mm")):
         monkeypatch.setattr(owner, name, None, raising=False)
-    for race in ("_is_onednn_quicker", "_integer_kernel"):
-        monkeypatch.setattr(products, race, cache(getattr(products, race).__wrapped__))
+    remembered = (
+        (products, "_is_onednn_quicker"),
+        (products, "_integer_kernel"),
+        (int8, "_rotation"),
+    )
+    for owner, name in remembered:
+        monkeypatch.setattr(owner, name, cache(getattr(owner, name).__wrapped__))
     found = scores(scorer, Runtime(replace(execution, precision=precision)))
     assert found == pytest.approx(expected, rel=0.05 if precision == "int8" else 1e-4)
 

@@ -1,3 +1,4 @@
+import mmap
 import subprocess
 import sys
 from pathlib import Path
@@ -7,9 +8,12 @@ import torch
 import transformers
 from huggingface_hub.errors import GatedRepoError
 from huggingface_hub.utils import httpx
+from safetensors import safe_open
+from safetensors.torch import save_file
 
 from lexboard.systems import Execution, Instance, LexboardError, Model, Pool, Runtime
 from lexboard.systems.models.large import LargeModel
+from lexboard.systems.models.loading import release
 from lexboard.systems.parts.scorers import SentenceProbability
 
 POOL = Pool(Instance.locate("Obtain your tickets <|talk|>", "Obtain", "en"), ("of", "humongously"))
@@ -105,3 +109,19 @@ def test_work_without_a_model_does_not_import_torch():
         "assert e.processor and not e.precision_of([]) and 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_releasing_frees_a_mapped_weight_and_changes_no_value(tmp_path):
+    def resident_pages():
+        return int(Path("/proc/self/statm").read_text().split()[1])
+
+    save_file({"weight": (unmapped := torch.ones(2**23))}, tmp_path / "weights")
+    with safe_open(tmp_path / "weights", "pt") as file:
+        mapped = file.get_tensor("weight")
+    assert mapped.all()
+    before = resident_pages()
+    release(mapped)
+    release(unmapped)
+    assert (before - resident_pages()) * mmap.PAGESIZE > 0.8 * mapped.nbytes
+    assert mapped.all() and unmapped.all()
