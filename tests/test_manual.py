@@ -11,14 +11,15 @@ from types import ModuleType
 import pytest
 from typer.main import get_command
 
-from lexboard.benchmark import DATASETS, load_gold
+from lexboard.benchmark import DATASETS, RunOptions, Success, load_gold, run_systems
 from lexboard.cli.app import app
-from lexboard.systems import Simplifier, list_systems
+from lexboard.systems import Submission
+from lexboard.systems.languages import catalogue
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 #: A block that holds one of these texts needs large models or minutes.
-LARGE = ("roberta-base", 'Simplifier(lang="en")', 'Simplifier("tuner", "es")')
+LARGE = ("roberta-base", "parts.BERT_BASE", 'Simplifier(lang="en")', 'Simplifier("tuner", "es")')
 #: A block that holds one of these needs what no test has, and only its imports of Lexboard run.
 OUT_OF_REACH = ("SLURMCluster",)
 
@@ -51,6 +52,9 @@ def notebook(data, out, monkeypatch):
     rows = [[e.sentence, e.target, *e.answers] for e in load_gold("sample").examples]
     for name, cells in (("test.tsv", None), ("run1.tsv", 3)):
         Path(name).write_text("".join("\t".join(row[:cells]) + "\n" for row in rows), "utf-8")
+    Path("basque-counts.tsv").write_text("etxe\t9\n")
+    Path("basque-lemmas.tsv").write_text("etxeak\tetxe\n")
+    monkeypatch.setattr(catalogue, "_registered", {})
     monkeypatch.setitem(sys.modules, "__main__", ModuleType("__main__"))
     known = set(DATASETS)
     yield vars(sys.modules["__main__"])
@@ -60,16 +64,15 @@ def notebook(data, out, monkeypatch):
 
 @pytest.mark.parametrize(("page", "left_out"), list(cases()))
 def test_a_pages_code_runs_and_its_systems_answer(page, left_out, notebook):
-    before = set(list_systems())
     for block in blocks(page):
         code = ast.parse(block, page)
         if holds(block, left_out):
             code.body = [s for s in code.body if ast.unparse(s).startswith("from lexboard")]
         exec(compile(code, page, "exec"), notebook)
-    example = load_gold("sample").examples[0]
-    for name, system in list_systems().items():
-        if name not in before and system.supports("en"):
-            assert Simplifier(name)(example.sentence, example.target), name
+    classes = [c for c in notebook.values() if isinstance(c, type) and c.__module__ == "__main__"]
+    if systems := [each for each in classes if issubclass(each, Submission)]:
+        for outcome in run_systems(RunOptions(systems=systems, limit=3)):
+            assert isinstance(outcome, Success) and any(outcome.run.words), outcome
 
 
 @pytest.mark.parametrize("text", [*LARGE, *OUT_OF_REACH])
