@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
+from sys import intern
 
 from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.results.entry import Entry
 from lexboard.leaderboard.boards import Board, ranked
 from lexboard.leaderboard.repository.configuration import Repository
 from lexboard.leaderboard.repository.pairing import Sets
-from lexboard.leaderboard.repository.teams import Submissions
+from lexboard.leaderboard.repository.teams import Run, Submissions
 from lexboard.leaderboard.repository.untrusted import Problem
 from lexboard.leaderboard.site.rendering import Presentation, write_site
 from lexboard.systems import InputError
@@ -37,9 +38,7 @@ def build(folder: Path | str = ".") -> BuildReport:
     submissions = Submissions(repository, Sets(golds))
     entries: dict[str, list[Entry]] = {gold.name: [] for gold in golds}
     for run in chain.from_iterable(map(submissions.runs_of, submissions.teams())):
-        rows = run.predictions
-        record = run.details.record(run.gold, rows)
-        entries[run.gold.name].append(Entry.scored(record, run.gold, rows, rows))
+        entries[run.gold.name].append(_entry(run, configuration.hidden_gold))
     seen = _days_of_change(repository.path / GOLD_VERSIONS, golds)
     metric = configuration.metric
     boards = [
@@ -55,6 +54,15 @@ def build(folder: Path | str = ".") -> BuildReport:
     )
     page = write_site(boards, repository.path / "site", presentation)
     return BuildReport(page, boards, submissions.problems)
+
+
+def _entry(run: Run, is_hidden: bool) -> Entry:
+    """Candidates are most of the memory, so they are shared, or let go if none is shown."""
+    rows = run.predictions if is_hidden else [list(map(intern, row)) for row in run.predictions]
+    entry = Entry.scored(run.details.record(run.gold, rows), run.gold, rows, rows)
+    if is_hidden and entry.predictions:
+        return replace(entry, predictions=replace(entry.predictions, words=[], pools=[]))
+    return entry
 
 
 def _days_of_change(path: Path, golds: Sequence[Gold]) -> list[str]:
