@@ -11,6 +11,7 @@ from lexboard.benchmark.results.folder import StoredRun
 from lexboard.systems.engine.fingerprints import digest
 
 _MAX_KEY = 200
+_MAX_TAG = 5000
 _SCHEMA = [
     {"type": "string", "name": "sentence", "required": True},
     {"type": "string", "name": "target", "required": True},
@@ -56,7 +57,7 @@ def tags(run: StoredRun) -> dict[str, str]:
         "row": row_of(run),
         "run_folder": run.place,
     }
-    return {name: text for name, text in every.items() if text}
+    return {name: text[:_MAX_TAG] for name, text in every.items() if text}
 
 
 def log_content(client: Any, run_id: str, run: StoredRun) -> None:

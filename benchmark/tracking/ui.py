@@ -20,6 +20,7 @@ from lexboard.systems import InputError, LexboardError
 _HOST = "127.0.0.1"
 _START_SECONDS = 120
 _START_PAGE = "/leaderboard"
+_STORE_VARIABLES = ("MLFLOW_BACKEND_STORE_URI", "MLFLOW_TRACKING_URI")
 _UNUSED_SERVICES = ("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "MLFLOW_ENABLE_AI_GATEWAY")
 
 
@@ -66,10 +67,11 @@ def _server(store: Store, port: int) -> Iterator[str]:
     command = [sys.executable, "-m", "mlflow", "server", "--app-name", "lexboard"]
     command += ["--host", _HOST, "--port", str(port), "--workers", "1"]
     # Not an argument, which other users could read: the address may hold a password.
-    environment = os.environ | {"MLFLOW_BACKEND_STORE_URI": store.uri}
+    environment = os.environ | dict.fromkeys(_STORE_VARIABLES, store.uri)
     environment |= dict.fromkeys(_UNUSED_SERVICES, "false")
-    folder = store.results.path
-    log_path = folder / "mlflow-ui.log"
+    # Only a SQLite file's path has been made absolute.
+    folder = store.results.path if store.file else None
+    log_path = store.results.path / "mlflow-ui.log"
     with (
         log_path.open("w") as log,
         subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log) as server,

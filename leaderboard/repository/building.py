@@ -14,13 +14,14 @@ from lexboard.leaderboard.boards import Board, ranked
 from lexboard.leaderboard.repository.configuration import Repository
 from lexboard.leaderboard.repository.pairing import Sets
 from lexboard.leaderboard.repository.teams import Run, Submissions
-from lexboard.leaderboard.repository.untrusted import Problem
+from lexboard.leaderboard.repository.untrusted import Problem, printable
 from lexboard.leaderboard.site.rendering import Presentation, write_site
 from lexboard.systems import InputError
 from lexboard.systems.engine.files import write_text
 
 GOLD_VERSIONS = "gold-versions.json"
 _FORMAT = 1
+_NAMED_ON_SITE = 5
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def build(folder: Path | str = ".") -> BuildReport:
         description=configuration.description,
         links=configuration.links,
         instances="none" if configuration.hidden_gold else "all",
-        notices=[str(problem) for problem in submissions.problems if problem.is_left_out],
+        notices=_notices(submissions.problems),
     )
     page = write_site(boards, repository.path / "site", presentation)
     return BuildReport(page, boards, submissions.problems)
@@ -63,6 +64,14 @@ def _entry(run: Run, is_hidden: bool) -> Entry:
     if is_hidden and entry.predictions:
         return replace(entry, predictions=replace(entry.predictions, words=[], pools=[]))
     return entry
+
+
+def _notices(problems: Sequence[Problem]) -> list[str]:
+    """One short line, so that no team's files can push the tables off the page."""
+    files = list(dict.fromkeys(printable(p.file)[:80] for p in problems if p.is_left_out))
+    more = len(files[_NAMED_ON_SITE:])
+    listed = ", ".join(files[:_NAMED_ON_SITE]) + f" and {more} more" * bool(more)
+    return [f"Left out: {listed}. `lexboard check` says why."] if files else []
 
 
 def _days_of_change(path: Path, golds: Sequence[Gold]) -> list[str]:

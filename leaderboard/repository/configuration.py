@@ -1,7 +1,8 @@
 """`lexboard.toml`, and the sets of instances that it names."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -12,6 +13,7 @@ from lexboard.benchmark.metrics import MAIN_METRIC, METRICS
 from lexboard.leaderboard.repository.toml_files import KNOWN_KEYS_ONLY, read_toml
 from lexboard.systems import InputError
 from lexboard.systems.errors import unknown
+from lexboard.systems.languages import language
 
 CONFIGURATION = "lexboard.toml"
 
@@ -50,6 +52,8 @@ class Configuration:
     def __post_init__(self) -> None:
         if self.metric not in METRICS:
             raise unknown("metric", self.metric, METRICS)
+        if not (self.datasets and all(_listed(choice.gold) for choice in self.datasets)):
+            raise InputError(f"{CONFIGURATION} needs a [[datasets]] table with a `gold`.")
         if self.runs_per_team < 0:
             raise InputError("runs_per_team cannot be negative. Zero means no limit.")
         for label, address in self.links.items():
@@ -71,12 +75,14 @@ class Repository:
 
     def golds(self) -> list[tuple[DatasetChoice, Gold]]:
         """Each board's instances and answers, in the configuration's order."""
-        golds = [(c, gold) for c in self.configuration.datasets for gold in self._answered(c)]
+        choices = self.configuration.datasets
+        golds = [(c, gold) for c in choices for gold in self._named(c, self._answered(c))]
         return list(zip((choice for choice, _ in golds), _told_apart(golds), strict=True))
 
     def sentences(self) -> list[Gold]:
         """The same sets, read without opening a file of hidden gold."""
-        return _told_apart([(c, g) for c in self.configuration.datasets for g in self._public(c)])
+        choices = self.configuration.datasets
+        return _told_apart([(c, g) for c in choices for g in self._named(c, self._public(c))])
 
     def _answered(self, choice: DatasetChoice) -> list[Gold]:
         golds = []
@@ -116,10 +122,21 @@ class Repository:
     def _load(self, choice: DatasetChoice, source: str, columns: str | None) -> list[Gold]:
         where = self.path / Path(source).expanduser() if self._is_path(source) else source
         langs = _listed(choice.lang) or ([] if self._is_path(source) else ["all"])
-        golds = load_golds(where, langs, choice.split, columns)
-        first = _listed(choice.gold)[0]
-        name = choice.name or (Path(first).stem if self._is_path(first) else "")
+        return load_golds(where, langs, choice.split, columns)
+
+    def _named(self, choice: DatasetChoice, golds: list[Gold]) -> list[Gold]:
+        name, first = choice.name, _listed(choice.gold)[0]
+        if not name and self._is_path(first):
+            name = without_language(Path(first).stem, [golds[0].lang]) or choice.split
         return [replace(gold, dataset=name, title=name) if name else gold for gold in golds]
+
+
+def without_language(stem: str, langs: Collection[str]) -> str:
+    """The name of a file in one language: `run1_en` and `run1_es` are both `run1` in Overall."""
+    for lang in langs if len(langs) == 1 else ():
+        names = "|".join(map(re.escape, (lang, language(lang).name)))
+        stem = re.sub(rf"(?i)(^|[-_. ])({names})(?=$|[-_. ])", "", stem, count=1)
+    return stem.strip("-_. ")
 
 
 def _listed(value: str | list[str]) -> list[str]:
@@ -128,8 +145,6 @@ def _listed(value: str | list[str]) -> list[str]:
 
 def _told_apart(golds: Sequence[tuple[DatasetChoice, Gold]]) -> list[Gold]:
     """Datasets whose files have one name are named with their folders."""
-    if not golds:
-        raise InputError(f"{CONFIGURATION} names no dataset.")
     counts = Counter(gold.name for _, gold in golds)
     shared = {gold.dataset for _, gold in golds if counts[gold.name] > 1}
     named = [

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.results.submitted import Details
-from lexboard.leaderboard.repository.configuration import Repository
+from lexboard.leaderboard.repository.configuration import Repository, without_language
 from lexboard.leaderboard.repository.pairing import Sets
 from lexboard.leaderboard.repository.toml_files import KNOWN_KEYS_ONLY, read_toml
 from lexboard.leaderboard.repository.untrusted import Problem, read_predictions, require_plain_file
 from lexboard.systems import InputError
-from lexboard.systems.languages import language
 
 SUBMISSIONS = "submissions"
 _TEAM_DETAILS = "team.toml"
@@ -86,7 +85,7 @@ class Submissions:
         try:
             pairing = self._sets.pair(read_predictions(file))
             langs = {gold.lang for gold, _ in pairing.matchings}
-            name = own.name or _without_language(file.stem, langs)
+            name = own.name or without_language(file.stem, langs)
             details = Details(
                 # Under its folder's name, so that no team can pass for another.
                 "/".join(filter(None, (file.parent.name, name))),
@@ -109,8 +108,8 @@ class Submissions:
             return _Stated()
 
     def _leave_out(self, file: Path, reason: object) -> None:
-        # The site shows this, so it must not say where the repository lies.
         text = str(reason).replace(str(file), file.name)
+        # The reader's advice is an option, which a submission has no way to pass.
         text = re.sub(r" Name the columns in order.*", " Give it a header row.", text)
         self.problems.append(Problem(self._named(file), text, is_left_out=True))
 
@@ -122,11 +121,3 @@ def _contents(folder: Path) -> list[Path]:
     """Without hidden files and notes, and in the same order on any system."""
     paths = sorted(folder.iterdir(), key=lambda path: path.name)
     return [path for path in paths if not (path.name.startswith(".") or path.suffix == ".md")]
-
-
-def _without_language(stem: str, langs: set[str]) -> str:
-    """`run1_en` and `run1_es` are one system, which then has a row in Overall."""
-    for lang in langs if len(langs) == 1 else ():
-        names = "|".join(map(re.escape, (lang, language(lang).name)))
-        stem = re.sub(rf"(?i)(^|[-_. ])({names})(?=$|[-_. ])", "", stem, count=1)
-    return stem.strip("-_. ")

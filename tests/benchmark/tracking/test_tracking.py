@@ -226,6 +226,7 @@ def test_a_submission_that_a_release_logged_can_be_removed(released):
     assert len(names(out)) == 7 and "An entry" not in names(out)
 
 
+@pytest.mark.large
 def test_the_table_keeps_its_scores_and_ranks_one_set(options, plugin, page):
     seen = plugin("taught", "return [['x']] * len(instances)", "trained_on = ('sample',)")
     run(replace(options, systems=["poor"], langs=["es"]))

@@ -169,6 +169,7 @@ def test_bad_files_are_reported_and_hide_no_other(task, send):
     }.items():
         assert reason in reasons[name]
     assert "\n" not in "".join(reasons.values())
+    assert "Left out: submissions/linked, submissions/loose.tsv" in report.page.read_text()
     assert str(task).encode() not in b"".join(site(task).values())
 
 
@@ -216,6 +217,11 @@ def test_corrected_gold_scores_the_same_board_again_and_says_when(task, send):
     assert after.boards[0].gold_changed >= day
     edit(task / "gold-versions.json", after.boards[0].gold_changed, "2020-02-02")
     assert "2020-02-02" in build(task).page.read_text()
+
+
+def test_a_gold_file_for_each_language_makes_one_dataset(write, tmp_path):
+    init(tmp_path / "task", [write(f"news_{lang}.tsv", "".join(lines(lang))) for lang in GOLDS])
+    assert [b.title for b in build(tmp_path / "task").boards] == ["news, English", "news, Spanish"]
 
 
 def test_two_datasets_with_one_file_name_are_told_apart(tmp_path):
