@@ -53,11 +53,13 @@ def write_site(
     tabs += map(maker.of_overall, overall_views(boards))
     summaries = {tab["id"]: tab["summary"] for tab in tabs}
     maker.keep_only(set(summaries))
+    rows = [row for summary in summaries.values() for row in summary["systems"]]
     used = {board.gold.dataset for board in boards if not board.gold.is_own}
     page = templates().get_template("index.html")
     text = page.render(
         site=presentation,
         tabs=tabs,
+        kinds_in_use={kind for row in rows for kind in row["kinds"]},
         navigation=_navigation(tabs),
         datasets=[spec for name, spec in DATASETS.items() if name in used],
         data={"boards": summaries, "first": next(iter(summaries), None), "kinds": KINDS},
