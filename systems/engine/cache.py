@@ -57,12 +57,10 @@ class Cache(Store):
             WHERE key IN (SELECT value FROM json_each(?))"""
         wanted = json.dumps(list(keys))
         rows = self._transaction(lambda database: database.execute(query, [wanted]).fetchall())
-        return {key: entry for key, stored in rows if (entry := _decoded(stored))}
+        return {key: entry for key, stored in rows if (entry := _decoded(key, stored))}
 
     def put(self, entries: Mapping[str, Cached]) -> None:
-        # zlib's format ends in a checksum.
-        rows = [(k, zlib.compress(json.dumps(vars(e)).encode(), 1)) for k, e in entries.items()]
-        if rows:
+        if rows := [(key, _encoded(key, entry)) for key, entry in entries.items()]:
             self._transaction(lambda database: database.executemany(_PUT, rows))
 
     def clear(self) -> None:
@@ -119,9 +117,17 @@ class RenewedCache(Cache):
         self._renewed.update(entries)
 
 
-def _decoded(stored: bytes) -> Cached | None:
+def _encoded(key: str, entry: Cached) -> bytes:
+    """zlib keeps checksums of the text and of its dictionary, so damage to the key shows too."""
+    packer = zlib.compressobj(1, zdict=key.encode())
+    return packer.compress(json.dumps(vars(entry)).encode()) + packer.flush()
+
+
+def _decoded(key: str, stored: bytes) -> Cached | None:
     with suppress(zlib.error, ValueError, TypeError):
-        return Cached(**json.loads(zlib.decompress(stored)))
+        unpacker = zlib.decompressobj(zdict=str(key).encode())
+        text = unpacker.decompress(stored)
+        return Cached(**json.loads(text)) if unpacker.eof else None
     return None
 
 
