@@ -18,17 +18,12 @@ def without_private_text(record: Record) -> Record:
     private = {
         name: shown(name, text)
         for name, text in record.settings.items()
-        if not _may_be_shown(record, name, text)
+        if name not in record.revisions and not _may_be_shown(record, name, text)
     }
-    if not private:
-        return record
     signature = record.signature
     for name, hidden in private.items():
         signature = signature.replace(f"|{name}:{record.settings[name]}|", f"|{name}:{hidden}|")
-    command = [
-        f"{name}={HIDDEN.upper()}" if (name := word.partition("=")[0]) in private else word
-        for word in shlex.split(record.command)
-    ]
+    command = [_in_command(record, word) for word in shlex.split(record.command)]
     changes = tuple((name, private.get(name, text)) for name, text in record.variant.changes)
     return replace(
         record.varied(changes=changes),
@@ -38,9 +33,20 @@ def without_private_text(record: Record) -> Record:
     )
 
 
+def _in_command(record: Record, word: str) -> str:
+    """It has each value as it was typed, such as a model's folder."""
+    name, is_assignment, text = word.partition("=")
+    is_private = is_assignment and not _may_be_shown(record, name, text)
+    return f"{name}={HIDDEN.upper()}" if is_private else word
+
+
 def _may_be_shown(record: Record, name: str, text: str) -> bool:
-    if name in record.revisions or text == _HIDDEN_THEN:
+    if text in (_HIDDEN_THEN, ""):
         return True
+    if is_hidden(shown(name, 0)):  # The name alone says that it is a secret.
+        return False
+    if name in record.revisions:
+        return not is_hidden(shown("model", text))
     in_label = dict(record.variant.changes).get(name, "")
     is_file = re.fullmatch(_FILE, text) or re.fullmatch(re.escape(text) + "@[0-9a-f]{6}", in_label)
     is_number = all(re.fullmatch(_NUMBER, part) and len(part) < 20 for part in text.split(","))

@@ -49,13 +49,15 @@ def test_hidden_values_get_a_row_each(plugin, out):
 def test_what_release_0_2_0_stored_in_the_open_is_not_published(released):
     results = ResultsFolder(released / "results")
     before = [stored.record for stored in results.runs()]
-    assert not any("hidden@" in repr(record) for record in before)
+    assert not any("hidden@" in repr(record) or "HIDDEN" in record.command for record in before)
     file = next(results.path.glob("runs/sample-es-*/shorter-*/run.json"))
     old = json.loads(file.read_text())
     old["settings"] |= PRIVATE | {"headers": "{'X-Key': 'CANARY7 a|b'}"}
     assignments = [f"{name}={value}" for name, value in PRIVATE.items()]
     old["variant"] += [*assignments, "headers={'X-Key': 'CANARY7…@12ab34"]
     old["command"] += "".join(f" --set '{assignment}'" for assignment in assignments)
+    old["command"] += " --set model=../CANARY8/final"
+    old["settings"]["model"], old["revisions"]["model"] = "final@12ab", "12ab"
     signed = "".join(f"|{name}:{value}" for name, value in old["settings"].items())
     old["signature"] = old["signature"].replace("|letters:4", signed)
     file.write_text(json.dumps(old))
