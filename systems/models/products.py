@@ -16,9 +16,13 @@ Product = Callable[[torch.Tensor], torch.Tensor]
 
 #: The unsigned byte that stands for an input of zero.
 _ZERO = 128
-#: The rows, inputs and outputs of the product that is timed.
-_RACE = (128, 768, 768)
-_LAPS = 5
+#: The inputs and outputs of the layer that is timed.
+_WIDTH = 768
+#: Floats are raced on a full batch. Integers get few rows, as a losing kernel is very slow.
+_FLOAT_ROWS, _INTEGER_ROWS = 512, 64
+_LAPS = 4
+#: The share of the plain kernel's time to get under. In a near tie, runs would choose by chance.
+_CLEAR_WIN = 0.9
 
 
 def float_product(
@@ -48,7 +52,7 @@ def _is_onednn_quicker(dtype: torch.dtype) -> bool:
         ready = torch.ops.mkldnn._reorder_linear_weight(weight, len(rows))
         return partial(_on_onednn, weight=ready, bias=None)
 
-    rows, weight = _race_matrices(dtype)
+    rows, weight = _race_matrices(_FLOAT_ROWS, dtype)
     return _beats(partial(nn.functional.linear, weight=weight), onednn, rows)
 
 
@@ -88,7 +92,7 @@ def _integers_as_floats(weight: torch.Tensor, steps: torch.Tensor) -> Product:
 
 @cache
 def _integer_kernel() -> Callable[[torch.Tensor, torch.Tensor], Product]:
-    rows, weight = _race_matrices(torch.int8)
+    rows, weight = _race_matrices(_INTEGER_ROWS, torch.int8)
     steps = torch.ones(len(weight))
     plain = _integers_as_floats(weight, steps)
     for kernel in (_integers_on_onednn, _integers_on_torch):
@@ -97,10 +101,9 @@ def _integer_kernel() -> Callable[[torch.Tensor, torch.Tensor], Product]:
     return _integers_as_floats
 
 
-def _race_matrices(dtype: torch.dtype) -> tuple[torch.Tensor, torch.Tensor]:
-    rows, inputs, outputs = _RACE
+def _race_matrices(rows: int, dtype: torch.dtype) -> tuple[torch.Tensor, torch.Tensor]:
     draw = partial(torch.randint, generator=torch.Generator().manual_seed(0), dtype=dtype)
-    return draw(-127, 127, (rows, inputs)), draw(-64, 65, (outputs, inputs))
+    return draw(-127, 127, (rows, _WIDTH)), draw(-64, 65, (_WIDTH, _WIDTH))
 
 
 def _beats(plain: Product, prepare: Callable[[], Product], rows: torch.Tensor) -> bool:
@@ -115,4 +118,4 @@ def _beats(plain: Product, prepare: Callable[[], Product], rows: torch.Tensor) -
     for _ in range(_LAPS):
         plain_laps.append(timeit(partial(plain, rows), number=1))
         rival_laps.append(timeit(partial(rival, rows), number=1))
-    return min(rival_laps) < min(plain_laps)
+    return min(rival_laps) < _CLEAR_WIN * min(plain_laps)
