@@ -8,7 +8,6 @@ from lexboard.systems.contract import Paper
 from lexboard.systems.models.catalogue import BERT_BASE, GPT2
 from lexboard.systems.models.choice import Model
 from lexboard.systems.parts.composition import Composition
-from lexboard.systems.parts.reranking import FAST_WINDOW as FAST_WINDOW
 from lexboard.systems.parts.reranking import PLL, CosSim, LMProb, Order, Rerank, Scorer
 from lexboard.systems.parts.sources import MaskedWords
 from lexboard.systems.parts.steps import Step

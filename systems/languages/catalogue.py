@@ -106,6 +106,11 @@ def _check(record: Language) -> None:
         if isinstance(choice, str) and choice not in known:
             hint = " Give a file as a pathlib.Path." * ("." in choice or "/" in choice)
             raise InputError(f"{unknown(kind, choice, known)}{hint}")
+    code = record.code.partition("-")[0]
+    if (record.wordnet or record.inflection == "english") and code != "en":
+        raise InputError(f"WordNet and English inflection use an English tagger: not for '{code}'.")
+    if record.inflection == "romance" and code not in ("es", "pt"):
+        raise InputError(f"Romance inflection knows only es and pt. Use 'endings' for '{code}'.")
     for value in (*vars(record).values(), *record.thesauri):
         if isinstance(value, Path) and not value.exists():
             raise InputError(f"The language '{record.code}' names {value}, which does not exist.")

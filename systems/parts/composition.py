@@ -38,7 +38,7 @@ class Composition(Submission):
         return is_open and not cls.why_not(lang)
 
     def left_out(self) -> list[str]:
-        reasons = ((part.name, part.lacks(self.language)) for part in self._parts())
+        reasons = ((part.title, part.lacks(self.language)) for part in self._parts())
         return list(dict.fromkeys(f"{name}: {why}" for name, why in reasons if name and why))
 
     def resources(self) -> list[Resource]:

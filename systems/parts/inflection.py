@@ -52,7 +52,8 @@ def _if_a_lemma(inflect: LemmaInflector, record: Language, target: str, word: st
 def lemma_inflector(runtime: Runtime, record: Language) -> LemmaInflector:
     """What puts a lemma into a target's form, in a language that has no tagger."""
     if record.inflection == "romance":
-        return runtime.load("inflector", record, lambda: Inflector(runtime, record.code)).inflect
+        code = record.code.partition("-")[0]
+        return runtime.load("inflector", record, lambda: Inflector(runtime, code)).inflect
     if record.inflection == "endings":
         return runtime.load("inflector", record, lambda: _ByEndings(record))
     return lambda lemma, _target, _target_lemma: lemma

@@ -48,6 +48,7 @@ class Frequency(Scorer):
     """The word's Zipf frequency."""
 
     name = "zipf"
+    title = "ranking by frequency"
     needs = ("frequencies",)
 
     def score(self, runtime: Runtime, pools: Sequence[Pool]) -> list[list[float]]:
@@ -129,6 +130,7 @@ class InPPDB(Scorer):
     """LSBert's rank: 1 for a paraphrase of the target, or else a third of the pool's size."""
 
     name = "ppdb_rank"
+    title = "ranking by PPDB"
     needs = Paraphrases.needs
 
     def score(self, runtime: Runtime, pools: Sequence[Pool]) -> list[list[float]]:

@@ -31,6 +31,11 @@ class Part:
     #: The fields of the language's record without which it is left out.
     needs: ClassVar[tuple[str, ...]] = ()
 
+    @property
+    def title(self) -> str:
+        """What a row calls it when it is left out."""
+        return self.name
+
     def lacks(self, language: Language) -> str | None:
         """Why this part cannot be used in a language, if it cannot."""
         missing = [_IN_WORDS.get(need, need) for need in self.needs if not getattr(language, need)]

@@ -7,6 +7,7 @@ from itertools import islice
 
 import torch
 
+from lexboard.systems.engine.fingerprints import digest
 from lexboard.systems.engine.runtime import Runtime
 from lexboard.systems.instances import Instance
 from lexboard.systems.languages import Language
@@ -91,7 +92,7 @@ class WholeWords:
             }
             return Vocabulary(self._model.tokenizer, frequencies, before)
 
-        kind = f"words of {language} after '{before}', capital: {is_capital}"
+        kind = f"words of {digest(language)} after '{before}', capital: {is_capital}"
         return self._runtime.load(kind, self._model.model, load)
 
     def _spelled(

@@ -4,8 +4,8 @@ from lexboard.benchmark import RunOptions
 from lexboard.leaderboard import reproduce, run
 
 
-def test_reproduce_gives_official_ranks_and_teampns_parts_of_speech(data, out):
-    report = reproduce(out, ["ACC@1"])
+def test_reproduce_gives_official_ranks_and_teampns_parts_of_speech(data, tmp_path):
+    report = reproduce(tmp_path, ["ACC@1"])
     ranks = {(row[0], row[2]): row[3:] for row in report.ranks.rows}
     assert [ranks[lang, "PolyU-CBS 3"][:2] for lang in ("en", "es", "pt")] == [
         ["15", "15 of 33"],

@@ -105,6 +105,8 @@ def test_a_plug_in_gives_a_language_its_own_files(write):
         ({"lemmas": "forms.tsv"}, "pathlib.Path"),
         ({"stemer": "basque"}, "Did you mean 'stemmer'"),
         ({"inflection": "agglutinative"}, "cannot take this inflection"),
+        ({"inflection": "romance"}, "Use 'endings'"),
+        ({"inflection": "english"}, "English tagger"),
         ({"paraphrases": "absent.tsv"}, "does not exist"),
         ({"models": {"bert": "some/name"}}, "Unknown role"),
     ],

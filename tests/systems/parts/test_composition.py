@@ -103,7 +103,7 @@ def test_a_step_without_its_resource_is_left_out_and_named():
     assert system.blank({}, "si").left_out() == [
         "ppdb: Sinhala has no list of paraphrases",
         "inflection: Sinhala has no inflection",
-        "zipf: Sinhala has no frequency list",
+        "ranking by frequency: Sinhala has no frequency list",
     ]
 
 
@@ -151,11 +151,24 @@ def test_the_manual_names_every_part():
     assert [name for name in parts.__all__ if f"`{name}" not in manual] == []
 
 
-def test_the_manuals_first_composition_is_short_and_works(data):
-    code = re.findall(r"```python\n(.*?)```", (DOCS / "parts.md").read_text("utf-8"), re.DOTALL)
-    assert all(len([line for line in each.splitlines() if line]) < 10 for each in code[:2])
-    exec(code[0], names := {"__name__": "manual"})
-    row = predicted(names["Mixed"], masked_model=Model("distilbert/distilbert-base-uncased"))
+def from_the_manual(name):
+    blocks = re.findall(r"```python\n(.*?)```", (DOCS / "parts.md").read_text("utf-8"), re.DOTALL)
+    (code,) = (block for block in blocks if f"class {name}(" in block)
+    assert len([line for line in code.splitlines() if line]) < 10
+    exec(code, names := {"__name__": "manual"})
+    return names[name]
+
+
+def test_the_manual_reranks_a_published_systems_candidates(data):
+    first = (data / "predictions/lspg/lspg_en.tsv").read_text("utf-8").split("\n")[0]
+    sentence, target, *theirs = first.strip().split("\t")
+    row = predicted(from_the_manual("ShortLSPG"), Instance.locate(sentence, target, "en"))
+    assert [candidate.word for candidate in row] == sorted(dict.fromkeys(theirs), key=len)
+
+
+def test_the_manual_mixes_inflects_and_reranks_two_generators(data):
+    small = Model("distilbert/distilbert-base-uncased")
+    row = predicted(from_the_manual("Mixed"), masked_model=small)
     assert {source for candidate in row for source in candidate.sources} == {"ppdb", "masked_lm"}
     assert "bought" in [candidate.word for candidate in row[:5]]
     assert "buy" not in [candidate.word for candidate in row]

@@ -74,10 +74,10 @@ def test_a_row_names_the_steps_that_its_language_cannot_have(toy):
     lsbert = list_systems()["lsbert"]
     settings = {"masked_model": toy, "encoder": toy}
     predictor = Predictor(lsbert, "si", settings, Runtime())
-    assert not predictor.resources
-    left_out = lsbert.blank(predictor.settings, "si").left_out()
-    assert "frequency filter: Sinhala has no frequency list" in left_out
-    assert "ppdb_rank: Sinhala has no list of paraphrases" in left_out
+    blank = lsbert.blank(settings, "si")
+    assert not blank.resources()
+    assert "frequency filter: Sinhala has no frequency list" in blank.left_out()
+    assert "ranking by PPDB: Sinhala has no list of paraphrases" in blank.left_out()
     (row,) = predictor.predict([Instance.locate("මෙය ලොකු නිවස යි.", "නිවස", "si")]).rows
     assert list(row[0].scores) == ["pair_lm", "similarity", "window_fit", "mean_rank"]
 
