@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexboard.benchmark import RunOptions
+from lexboard.leaderboard import run
 from lexboard.systems import Candidate, InputError, Instance, Model, Runtime, list_systems, parts
 from lexboard.systems.engine.predictor import Predictor
 from lexboard.systems.languages import catalogue, register_language
@@ -159,11 +161,12 @@ def from_the_manual(name):
     return names[name]
 
 
-def test_the_manual_reranks_a_published_systems_candidates(data):
-    first = (data / "predictions/lspg/lspg_en.tsv").read_text("utf-8").split("\n")[0]
-    sentence, target, *theirs = first.strip().split("\t")
-    row = predicted(from_the_manual("ShortLSPG"), Instance.locate(sentence, target, "en"))
-    assert [candidate.word for candidate in row] == sorted(dict.fromkeys(theirs), key=len)
+def test_the_manual_reranks_a_published_systems_candidates(data, out):
+    report = run(RunOptions(systems=[from_the_manual("ShortLSPG"), "LSPG"], limit=3, out=out))
+    rows = {success.run.record.system: success.run.words for success in report.successes}
+    theirs = rows.pop("LSPG")
+    (ours,) = rows.values()
+    assert [list(row) for row in ours] == [sorted(row, key=len) for row in theirs] != theirs
 
 
 def test_the_manual_mixes_inflects_and_reranks_two_generators(data):

@@ -31,7 +31,12 @@ def toy(tmp_path_factory):
     backend.pre_tokenizer, backend.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
     backend.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), False)
     names = {f"{role}_token": token for role, token in special.items()}
-    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    sizes = {
+        "hidden_size": 8,
+        "intermediate_size": 8,
+        "num_attention_heads": 1,
+        "type_vocab_size": 1,
+    }
     network = BertForMaskedLM(BertConfig(vocab_size=len(tokens), num_hidden_layers=1, **sizes))
     with torch.no_grad():
         network.cls.predictions.decoder.weight.zero_()
