@@ -13,7 +13,7 @@ from hypothesis import settings
 
 from lexboard.benchmark import ResultsFolder
 from lexboard.benchmark.tracking.store import tracking_uri
-from lexboard.systems import list_systems, registry
+from lexboard.systems import UnavailableError, list_systems, registry
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -28,7 +28,7 @@ def _require(is_present, reason):
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory, worker_id):
-    """No test reads the user's cache or MLflow server, or downloads a dataset from upstream."""
+    """No test reads the user's cache or MLflow server."""
     own = tmp_path_factory.getbasetemp()
     shared = own if worker_id == "master" else own.parent
     with pytest.MonkeyPatch.context() as patch:
@@ -47,6 +47,17 @@ def _own_registry(monkeypatch):
 def data():
     _require((_DATA / "official_scorer.tsv").exists(), f"needs the real data in {_DATA}")
     return _DATA
+
+
+@pytest.fixture(scope="session")
+def downloaded():
+    def fetch(resource):
+        try:
+            return resource.fetch()
+        except UnavailableError as error:
+            _require(False, str(error))
+
+    return fetch
 
 
 @pytest.fixture(scope="session")

@@ -1,42 +1,49 @@
 import csv
-import re
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lexboard.benchmark import compute_metrics, load_gold, score_file
-from lexboard.benchmark.metrics import METRICS, OFFICIAL, floored
+from lexboard.benchmark.metrics import METRICS, floored
+from lexboard.benchmark.published.official import published_files
 
 words = st.lists(st.sampled_from([*"abcdefghijklmn", "", " a "]), max_size=16)
 
 
-def read_table(path, delimiter=","):
-    with path.open(encoding="utf-8") as file:
-        return list(csv.DictReader(file, delimiter=delimiter))
-
-
 def printed(metrics, names):
-    return {name: float(floored(metrics[name])) for name in names}
+    return [floored(metrics[name]) for name in names]
 
 
-def test_all_published_files_score_as_with_the_official_scorer(data):
-    rows = read_table(data / "official_scorer.tsv", "\t")
-    assert len(rows) == 30
-    for row in rows:
-        metrics = score_file(data / row["predictions"], load_gold(data / row["gold"])).metrics
-        assert printed(metrics, OFFICIAL) == {name: float(row[name]) for name in OFFICIAL}, row
+@pytest.fixture(scope="module")
+def published(downloaded):
+    """Each published file's metrics. They download if no data folder has them."""
+    return {
+        file.resource.path: score_file(downloaded(file.resource), load_gold(lang=file.lang)).metrics
+        for file in published_files()
+        if file.kind != "results"
+    }
 
 
-def test_official_runs_score_as_in_the_extended_results(data):
-    checked = 0
-    for path in data.glob("predictions/*/tsar2022_test_*"):
-        lang, team, run = re.fullmatch(r"tsar2022_test_(..)_(.+)_(\d)", path.stem).groups()
-        for row in read_table(data / f"tsar2022/TSAR2022_test_results_extended_{lang}.csv"):
-            if (row["Team"], row["Run"]) == (team, run):
-                metrics = score_file(path, load_gold("tsar2022", lang)).metrics
-                assert printed(metrics, METRICS) == {name: float(row[name]) for name in METRICS}
+def test_all_published_files_score_as_with_the_tasks_scorer(published):
+    _, header, *lines = Path(__file__).with_name("task_scorer_figures.txt").read_text().splitlines()
+    expected = {
+        f"predictions/{path}": [f"0.{figure:0>4}" for figure in figures]
+        for *figures, path in map(str.split, lines)
+    }
+    assert len(expected) == 30
+    names = header.split()[1:]
+    assert {path: printed(metrics, names) for path, metrics in published.items()} == expected
+
+
+def test_official_runs_score_as_in_the_extended_results(published, downloaded):
+    by_name, checked = {Path(path).stem: metrics for path, metrics in published.items()}, 0
+    for table in (file for file in published_files() if file.kind == "results"):
+        for row in csv.DictReader(downloaded(table.resource).read_text("utf-8").splitlines()):
+            if metrics := by_name.get(f"tsar2022_test_{table.lang}_{row['Team']}_{row['Run']}"):
+                assert printed(metrics, METRICS) == [f"{float(row[name]):.4f}" for name in METRICS]
                 checked += 1
     assert checked == 14
 
@@ -76,6 +83,10 @@ def test_metrics_follow_their_definitions(candidates, answers, k):
 @given(st.integers(1, 2000).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n))))
 def test_flooring_equals_exact_arithmetic(share):
     assert Fraction(floored(share[0] / share[1])) * 10_000 == share[0] * 10_000 // share[1]
+
+
+def test_the_targets_may_be_left_out():
+    assert compute_metrics([["big"], ["x"]], [["big"], ["y"]])["ACC@1"] == 0.5
 
 
 def test_the_evaluate_metric_takes_batches_and_empty_rows():
