@@ -46,7 +46,8 @@ function timePlot(systems, metric, width) {
   const power = (system) => Math.log10(Math.max(system.processorSeconds, 0.001));
   const low = Math.floor(Math.min(...systems.map(power)));
   const high = Math.max(Math.ceil(Math.max(...systems.map(power))), low + 1);
-  const xTicks = Array.from({ length: high - low + 1 }, (_, step) => [low + step, `${Number(`1e${low + step}`)}`]);
+  const tick = (at) => [at, (10 ** at).toLocaleString("en", { notation: "compact" })];
+  const xTicks = Array.from({ length: high - low + 1 }, (_, step) => tick(low + step));
   const frame = {
     width, height: 320, title: `${metric} against time`, xTitle: "Processor seconds for all instances", yTitle: metric,
     xTicks, yTicks: scoreTicks(systems.map((system) => system.scores[metric])),
