@@ -8,7 +8,7 @@ from lexboard.benchmark.datasets import DATASETS, load_dataset, load_gold, regis
 from lexboard.benchmark.fetching import fetch
 from lexboard.benchmark.harness import Reporter, run_systems
 from lexboard.benchmark.metrics import compute_metrics
-from lexboard.benchmark.planning import RunOptions
+from lexboard.benchmark.options import RunOptions
 from lexboard.benchmark.results.folder import ResultsFolder
 from lexboard.benchmark.results.outcomes import Failure, Success
 from lexboard.benchmark.scoring import score_file

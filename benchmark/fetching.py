@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from lexboard.benchmark.datasets import DATASETS
-from lexboard.benchmark.datasets.catalogue import ALL
-from lexboard.benchmark.datasets.registry import Restricted
+from lexboard.benchmark.datasets.loading import ALL
+from lexboard.benchmark.datasets.spec import Restricted
 from lexboard.benchmark.published.official import published_files
 from lexboard.systems import Execution, LexboardError, Model
 from lexboard.systems.errors import unknown

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from lexboard.benchmark.datasets import Gold, Source, development_split, load_golds
-from lexboard.benchmark.datasets.catalogue import listed
 from lexboard.benchmark.datasets.hugging_face import instances_of, to_dataset
 from lexboard.benchmark.datasets.languages import doubt_about
+from lexboard.benchmark.datasets.loading import listed
 from lexboard.benchmark.entrants import Entrant, entrants, is_named
 from lexboard.benchmark.finding import Finder
 from lexboard.benchmark.options import RunOptions
@@ -24,8 +24,6 @@ from lexboard.systems.settings import Settings, defaults
 
 if TYPE_CHECKING:
     from datasets import Dataset
-
-__all__ = ["Job", "RunOptions", "plan"]
 
 QUICK_INSTANCES = 30
 

@@ -1,221 +1,174 @@
-"""From a name, a file or a table to instances with their answers."""
+"""The datasets that Lexboard knows by name."""
 
-import hashlib
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from lexboard.benchmark.datasets.builtin import BUILT_IN
-from lexboard.benchmark.datasets.examples import to_examples
-from lexboard.benchmark.datasets.gold import Gold
-from lexboard.benchmark.datasets.hugging_face import to_dataset
-from lexboard.benchmark.datasets.languages import by_language
-from lexboard.benchmark.datasets.own_data import OwnData
-from lexboard.benchmark.datasets.reading import Row, Source, source_name
-from lexboard.benchmark.datasets.reading.plausibility import constant_word_note
-from lexboard.benchmark.datasets.registry import DATASETS, Restricted
-from lexboard.systems import InputError, Resource, UnavailableError, list_systems
-from lexboard.systems.errors import unknown
-from lexboard.systems.languages.codes import language_code
+from lexboard.benchmark.datasets.multils import MULTILS
+from lexboard.benchmark.datasets.reading import layouts, read_rows
+from lexboard.benchmark.datasets.spec import DatasetSpec
+from lexboard.systems import Resource
 
-if TYPE_CHECKING:
-    from datasets import Dataset
-
-__all__ = ["DATASETS", "LANGUAGES", "load_dataset", "load_gold", "part_of"]
-LANGUAGES = {"en": "English", "es": "Spanish", "pt": "Portuguese"}
-part_of = Gold.part
-DATASETS.update(BUILT_IN)
-
-ALL = "all"
-_DEVELOPMENT_SPLITS = ("dev", "validation", "valid", "trial")
-#: With this many rows of several answers and never a repeat, the answers are not votes.
-_ROWS_TO_TELL = 10
-_LARGEST_DOWNLOAD = 2**24
+TSAR_FILES = (
+    "https://raw.githubusercontent.com/LaSTUS-TALN-UPF/TSAR-2022-Shared-Task/"
+    "089c2669380696425d6d088ee3534155997d5dcb"
+)
+_SAMPLES = Path(__file__).parent / "data"
+_TSAR_HASHES = {
+    ("en", "test"): "57390b78a3e5adc6967865455b8b652e06a1809e62331899fcbef21660bbfaa9",
+    ("en", "trial"): "8c13d40363bb74152beb34f58150af248465c4d25492189f3eeebeb5fb11bd41",
+    ("es", "test"): "ce6ebab652566f7beaa93007205fdb65e63f9702fa3d4d122aadb6d679f712d0",
+    ("es", "trial"): "d8e7a4ee3ad3cb47b2850ffe7cf96a5c97113eb41568eec077dc83e43c159dca",
+    ("pt", "test"): "83139b7ac1c3f30c3a3d98dabfc64743f66cfa68dc6e2eacdfe5ad5724cfd611",
+    ("pt", "trial"): "466d246d495af9e289f005d9cb4a2b8b83f9473d1693aadd896713ca375191be",
+}
 
 
-def load_gold(
-    dataset: Source = "tsar2022",
-    lang: str | None = None,
-    split: str = "test",
-    columns: str | None = None,
-) -> Gold:
-    """One language and split of a registered dataset, a file, a folder, a hub id or a table.
-
-    The language is by default a registered dataset's first, or else the data's own.
-    """
-    golds = load_golds(dataset, lang or (), split, columns)
-    if len(golds) > 1:
-        langs = ", ".join(gold.lang for gold in golds)
-        raise InputError(f"{source_name(dataset)} is in {langs}. Name one of these with --lang.")
-    return golds[0]
+def _tsar_file(lang: str, split: str) -> Resource:
+    name = f"tsar2022_{lang}_{split}_gold.tsv"
+    url = f"{TSAR_FILES}/datasets/{split}/{name}"
+    return Resource(f"tsar2022/{name}", url, f"sha256:{_TSAR_HASHES[lang, split]}")
 
 
-def load_dataset(
-    dataset: Source = "tsar2022",
-    lang: str | None = None,
-    split: str = "test",
-    columns: str | None = None,
-) -> "Dataset":
-    """The same as a Hugging Face dataset: id, sentence, target, start, end, lang, substitutes."""
-    return to_dataset(load_gold(dataset, lang, split, columns))
+def _whole_file(lang: str, path: str, origin: str, sha256: str) -> dict[tuple[str, str], Resource]:
+    """A dataset of one file: `test` is all of it, and `train` and `dev` are drawn from it."""
+    resource = Resource(path, f"https://raw.githubusercontent.com/{origin}", f"sha256:{sha256}")
+    return {(lang, split): resource for split in ("test", "train", "dev")}
 
 
-def load_golds(
-    datasets: Source | Sequence[Source],
-    langs: str | Sequence[str] = (),
-    split: str | Sequence[str] = "test",
-    columns: str | None = None,
-) -> list[Gold]:
-    """Each of one or several datasets, in those of the languages that it has.
-
-    `split` is one for all, or one for each.
-    """
-    sources = listed(datasets)
-    splits = [split] * len(sources) if isinstance(split, str) else split
-    named = [langs] if isinstance(langs, str) else langs
-    wanted = [ALL] if ALL in named else list(dict.fromkeys(map(language_code, named)))
-    golds: list[Gold] = []
-    present: list[str] = []
-    for source, own_split in zip(sources, splits, strict=True):
-        own_langs, load = _open(source, wanted, own_split, columns)
-        chosen = [lang for lang in wanted if lang in own_langs]
-        if wanted == [ALL] or not wanted:
-            chosen = own_langs[:1] if registered_name(source) and not wanted else own_langs
-        if not chosen:
-            raise _lacking(source, wanted[0], own_langs)
-        golds += map(load, chosen)
-        present += own_langs
-    for lang in set(wanted) - {ALL, *present}:
-        raise _lacking(sources[0], lang, present)
-    return [gold for at, gold in enumerate(golds) if gold not in golds[:at]]
-
-
-def listed(datasets: Source | Sequence[Source]) -> list[Source]:
-    """One dataset or several, as a list. A list of records or of cells is one dataset."""
-    is_several = isinstance(datasets, list | tuple) and not any(
-        type(part) in (dict, list, tuple) for part in datasets[:1]
-    )
-    if is_several and not datasets:
-        raise InputError("Name at least one dataset.")
-    return list(datasets) if is_several else [datasets]
-
-
-def _lacking(source: Source, lang: str, langs: Sequence[str]) -> InputError:
-    if name := registered_name(source):
-        return unknown(f"language of {name}", lang, langs)
-    return InputError(f"{source_name(source)} is in {', '.join(langs)}, not in {lang}.")
-
-
-def registered_name(source: Source) -> str | None:
-    """The name, if it is a dataset's and not a path or a hub id."""
-    if not isinstance(source, str):
-        return None
-    if source not in DATASETS:
-        if "/" in source or Path(source).suffix or Path(source).exists():
-            return None
-        list_systems()  # Loads the installed plug-ins, which may register it.
-    if source not in DATASETS:
-        error = unknown("dataset", source, DATASETS)
-        raise InputError(f"{error} A dataset that a plug-in registers needs --plugin FILE.")
-    return source
-
-
-def splits_of(source: Source) -> list[str]:
-    """Empty for a single file or table."""
-    name = registered_name(source)
-    return DATASETS[name].splits if name else OwnData(source).splits
-
-
-def development_split(source: Source) -> str | None:
-    """The split on which settings are chosen, if the dataset has one."""
-    splits = splits_of(source)
-    return next((split for split in _DEVELOPMENT_SPLITS if split in splits), None)
-
-
-def load_for_fitting(
-    source: Source, lang: str | None = None, columns: str | None = None
-) -> tuple[Gold, Gold]:
-    """A dataset's training and development parts. Its own splits are never split again."""
-    if not (columns or registered_name(source)) and (known := _as_download(OwnData(source).file)):
-        source, lang, _ = known
-    splits, dev = splits_of(source), development_split(source)
-    if "train" in splits and dev:
-        return load_gold(source, lang, "train", columns), load_gold(source, lang, dev, columns)
-    if "train" not in splits and len(splits) > 1:
-        raise InputError(f"{source_name(source)} is for testing: it has no split `train`.")
-    whole = load_gold(source, lang, "train" if "train" in splits else [*splits, "test"][0], columns)
-    return whole.part("train"), whole.part("dev")
-
-
-def _open(
-    source: Source, wanted: Sequence[str], split: str, columns: str | None
-) -> tuple[list[str], Callable[[str], Gold]]:
-    """A dataset's languages, and what loads each."""
-    if name := registered_name(source):
-        return DATASETS[name].languages, lambda lang: _registered(name, lang, split)
-    own = OwnData(source)
-    if not columns and (known := _as_download(own.file)):
-        name, lang, part = known
-        part = split if DATASETS[name].is_one_file else part
-        return [lang], lambda _: _registered(name, lang, part, own.file)
-    rows, where = own.rows(split, columns), own.file.name if own.file else own.name
-    groups, note = by_language(rows, [lang for lang in wanted if lang != ALL], where)
-
-    def load(lang: str) -> Gold:
-        blank = Gold(own.name, lang, split if own.splits else "", (), is_own=True, title=own.name)
-        return _filled(replace(blank, note=note), groups[lang], where, has_votes=None)
-
-    return list(groups), load
-
-
-def _as_download(file: Path | None) -> tuple[str, str, str] | None:
-    """The dataset, language and split of which a file is the download, byte for byte."""
-    with suppress(OSError):  # The reader says what is wrong with it.
-        if file and file.is_file() and file.stat().st_size <= _LARGEST_DOWNLOAD:
-            content = f"sha256:{hashlib.sha256(file.read_bytes()).hexdigest()}"
-            for name, spec in DATASETS.items():
-                for (lang, split), resource in spec.downloads.items():
-                    if resource.hash == content:
-                        return name, lang, split
-    return None
-
-
-def _registered(name: str, lang: str, split: str, copy: Path | None = None) -> Gold:
-    spec = DATASETS[name]
-    if (lang, split) not in spec.files:
-        raise unknown(f"split of {name}", split, spec.splits)
-    source, note = copy or spec.files[lang, split], ""
-    if isinstance(source, Restricted):
-        try:
-            source = source.fetch()
-        except UnavailableError as error:
-            source, note = spec.downloads[lang, split], str(error)
-    source = source() if callable(source) else source
-    rows = spec.read(source.fetch() if isinstance(source, Resource) else source)
-    rows = [row for row in rows if row.lang in ("", lang)]
-    if not spec.loader_name and (answered := [row for row in rows if row.words]):
-        left_out, rows = len(rows) - len(answered), answered
-        note += f"Rows of {spec.title} without answers, left out: {left_out}." * bool(left_out)
-    blank = Gold(name, lang, split, (), note=note, title=spec.title, visibility=spec.visibility)
-    gold = _filled(blank, rows, spec.title, spec.has_votes)
-    return gold.part(split) if spec.is_one_file and split != "test" else gold
-
-
-def _filled(blank: Gold, rows: list[Row], where: str, has_votes: bool | None) -> Gold:
-    if not rows:
-        raise InputError(f"{where} has no rows in {blank.lang}.")
-    examples, oddities = to_examples(rows, blank.lang, where)
-    if has_votes is None:
-        several = [example.answers for example in examples if len(example.answers) > 1]
-        repeats = any(len(set(answers)) < len(answers) for answers in several)
-        has_votes = not rows[0].is_ranked and (repeats or len(several) < _ROWS_TO_TELL)
-    notes = [blank.note, oddities, constant_word_note([row.words for row in rows])]
-    if rows[0].extras and not rows[0].words:
-        notes.append(
-            f"No column of {where} names answers, so there are no scores. If one of "
-            f"{', '.join(rows[0].extras)} holds them, pass --columns answers=NAME."
-        )
-    note = "\n".join(filter(None, notes))
-    return replace(blank, examples=examples, has_votes=has_votes, note=note)
+#: `register_dataset` adds those of plug-ins.
+DATASETS = {
+    "tsar2022": DatasetSpec(
+        "TSAR-2022",
+        "Štajner, Ferrés, Shardlow, North, Zampieri and Saggion (2022), with answers by "
+        "crowd workers",
+        "CC BY-NC-SA 4.0",
+        "https://github.com/LaSTUS-TALN-UPF/TSAR-2022-Shared-Task",
+        {part: _tsar_file(*part) for part in _TSAR_HASHES},
+    ),
+    "benchls": DatasetSpec(
+        "BenchLS",
+        "Paetzold and Specia (2016)",
+        "none stated",
+        "https://github.com/qiang2100/BERT-LS",
+        _whole_file(
+            "en",
+            "benchls/BenchLS.txt",
+            "qiang2100/BERT-LS/3aff7312b2afb1fc5c9ab8953b939140b4817475/datasets/BenchLS.txt",
+            "e0dbf8095d2dc4a9d4aed008d9e9a6a8b3975a3018cf2785f01f8e663b7dd629",
+        ),
+        has_votes=False,
+        is_one_file=True,
+    ),
+    "nnseval": DatasetSpec(
+        "NNSeval",
+        "Paetzold and Specia (2016)",
+        "none stated",
+        "https://github.com/qiang2100/BERT-LS",
+        _whole_file(
+            "en",
+            "benchls/NNSeval.txt",
+            "qiang2100/BERT-LS/3aff7312b2afb1fc5c9ab8953b939140b4817475/datasets/NNSeval.txt",
+            "cb1de378bd3a506ce37f73c58d228f0b2880e220dc085e4360a1950cdcff1265",
+        ),
+        has_votes=False,
+        is_one_file=True,
+    ),
+    "lexmturk": DatasetSpec(
+        "LexMTurk",
+        "Horn, Manduca and Kauchak (2014), with answers by crowd workers",
+        "none stated",
+        "https://github.com/qiang2100/BERT-LS",
+        _whole_file(
+            "en",
+            "benchls/lex.mturk.txt",
+            "qiang2100/BERT-LS/3aff7312b2afb1fc5c9ab8953b939140b4817475/datasets/lex.mturk.txt",
+            "8951260a4d3ed902bc419eea851523b01c2f0b25f7ce6109fa3accd65e74bf6b",
+        ),
+        layouts.lexmturk,
+        is_one_file=True,
+    ),
+    "easier": DatasetSpec(
+        "EASIER",
+        "Alarcón et al.",
+        "CC BY-NC-ND 4.0",
+        "https://github.com/LURMORENO/EASIER_CORPUS",
+        _whole_file(
+            "es",
+            "easier/SGSS.csv",
+            "LURMORENO/EASIER_CORPUS/f0b8312d1ded3d674a7d96d0fb2dc00c2052603f/SGSS.csv",
+            "02aeb385fdfa8fd4f9ab3afbc5b0eeac84d514f33c8f20fa387e48068dddab06",
+        ),
+        layouts.easier,
+        has_votes=False,
+        is_one_file=True,
+    ),
+    "simplex-pb": DatasetSpec(
+        "SIMPLEX-PB",
+        "Hartmann et al.",
+        "none stated",
+        "https://github.com/lmvasque/ls-prompt-tsar2022",
+        _whole_file(
+            "pt",
+            "simplex-pb/simplex_3.0.csv.tsv",
+            "lmvasque/ls-prompt-tsar2022/a83cb28b7f1e56b583dcf82e714c700ae349e412/"
+            "data/pt/parsed/simplex_3.0.csv.tsv",
+            "07a036790103c485ed9488098610fb9f9614217467abce676020db191e9f4f62",
+        ),
+        layouts.simplex,
+        has_votes=False,
+        is_one_file=True,
+    ),
+    "mwls1": DatasetSpec(
+        "MWLS1",
+        "Przybyła and Shardlow (2020), with answers by crowd workers",
+        "CC BY-NC-SA 4.0",
+        "https://github.com/piotrmp/mwls1",
+        _whole_file(
+            "en",
+            "mwls1/MWLS1.tsv",
+            "piotrmp/mwls1/c5b5c55a89b0b88d1a91f801e4893a3ffd917e9b/MWLS1.tsv",
+            "070c56b32a29db2b5c593cbb459fd528b6aae205ef63634bb029dde1fbf8b6bb",
+        ),
+        layouts.mwls1,
+        is_one_file=True,
+    ),
+    "hanls": DatasetSpec(
+        "HanLS",
+        "Qiang et al. (2021)",
+        "Apache-2.0",
+        "https://github.com/luxinyu1/Chinese-LS",
+        _whole_file(
+            "zh",
+            "hanls/annotation_data.csv",
+            "luxinyu1/Chinese-LS/94db191527a4f241072669ebe8703b539db55dc8/"
+            "dataset/annotation_data.csv",
+            "fe96cb47bff1639a3d100be389fa78b67de958e66b70c4c2ec88e493900ac863",
+        ),
+        partial(read_rows, columns="sentence,target,tag,position,list"),
+        has_votes=False,
+        is_one_file=True,
+    ),
+    "dutch-ls": DatasetSpec(
+        "Dutch LS",
+        "Amsterdam-Internships",
+        "none stated",
+        "https://github.com/Amsterdam-Internships/Readability-Lexical-Simplification",
+        _whole_file(
+            "nl",
+            "dutch-ls/dutch-data.tsv",
+            "Amsterdam-Internships/Readability-Lexical-Simplification/"
+            "5d5bcd86eb2ca8d5bf68e84859c4d81428f7e273/datasets/dutch-data.tsv",
+            "a1cb98a8e72a101c41df573f7251377f84d20203f9100f27f25670b58a4c3ab0",
+        ),
+        has_votes=False,
+        is_one_file=True,
+    ),
+    "multils": MULTILS,
+    "sample": DatasetSpec(
+        "Built-in sample",
+        "Model-written and model-labelled, for trying Lexboard out",
+        "MIT",
+        "",
+        {(lang, "test"): _SAMPLES / f"sample_{lang}.tsv" for lang in MULTILS.languages},
+    ),
+}

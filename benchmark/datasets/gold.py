@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from lexboard.benchmark.datasets.examples import Example
 from lexboard.benchmark.metrics import Words, instance_scores, mean_scores, scored_words, votes
@@ -17,8 +17,6 @@ from lexboard.systems.languages import language
 if TYPE_CHECKING:
     from numpy import float64
     from numpy.typing import NDArray
-
-__all__ = ["Example", "Gold"]
 
 #: Whether the site shows a set's sentences and answers: always, only when asked to, or never.
 Visibility = Literal["public", "private", "secret"]
@@ -97,11 +95,6 @@ class Gold:
     def instances(self) -> list[Instance]:
         """What a system is given."""
         return [example.instance for example in self.examples]
-
-    def to_dataset(self) -> Any:
-        from lexboard.benchmark.datasets.hugging_face import to_dataset
-
-        return to_dataset(self)
 
     def matched_by(self, match: str) -> Self:
         """These instances, scored by exact spelling or by lemma."""

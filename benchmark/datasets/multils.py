@@ -4,7 +4,7 @@ import csv
 from functools import partial
 from pathlib import Path
 
-from lexboard.benchmark.datasets.registry import DatasetSpec, Restricted
+from lexboard.benchmark.datasets.spec import DatasetSpec, Restricted
 from lexboard.systems import Resource, UnavailableError
 
 _GATED = "MLSP2024/MLSP2024"

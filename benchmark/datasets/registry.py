@@ -1,62 +1,17 @@
-"""The datasets that have a name: built in, or registered by a plug-in."""
+"""Registering a dataset from a plug-in."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
-from lexboard.benchmark.datasets.gold import Visibility
-from lexboard.benchmark.datasets.reading import Row, Source, read_rows
-from lexboard.systems import InputError, Resource
+from lexboard.benchmark.datasets.catalogue import DATASETS
+from lexboard.benchmark.datasets.reading import Source, read_rows
+from lexboard.benchmark.datasets.spec import DatasetSpec
+from lexboard.systems import InputError
 from lexboard.systems.languages.codes import language_code
 
 Loader = TypeVar("Loader", bound=Callable[[str, str], Source])
-
-
-@dataclass(frozen=True)
-class Restricted:
-    """A file that needs permission, and the public one that is used without it."""
-
-    fetch: Callable[[], Path]
-    public: Resource
-
-
-@dataclass(frozen=True)
-class DatasetSpec:
-    """A dataset's credit, and where each language and split comes from."""
-
-    title: str
-    credit: str
-    licence: str
-    url: str
-    files: Mapping[tuple[str, str], Resource | Path | Restricted | Callable[[], Source]]
-    read: Callable[[Source], list[Row]] = read_rows
-    #: None if it has to be told from the answers.
-    has_votes: bool | None = True
-    visibility: Visibility = "public"
-    #: Whether it is one file, from which `train` and `dev` are drawn.
-    is_one_file: bool = False
-    #: The function that a plug-in registered.
-    loader_name: str = ""
-
-    @property
-    def languages(self) -> list[str]:
-        return list(dict.fromkeys(lang for lang, _ in self.files))
-
-    @property
-    def splits(self) -> list[str]:
-        return list(dict.fromkeys(split for _, split in self.files))
-
-    @property
-    def downloads(self) -> dict[tuple[str, str], Resource]:
-        """The public files, by language and split."""
-        files = {k: f.public if isinstance(f, Restricted) else f for k, f in self.files.items()}
-        return {part: file for part, file in files.items() if isinstance(file, Resource)}
-
-
-DATASETS: dict[str, DatasetSpec] = {}
 
 
 def register_dataset(

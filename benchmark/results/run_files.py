@@ -6,7 +6,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from lexboard.benchmark.datasets.gold import Example, Gold
+from lexboard.benchmark.datasets import Example, Gold
 from lexboard.benchmark.metrics import ranked_words, scored_words
 from lexboard.benchmark.results import migrations
 from lexboard.benchmark.results.migrations import Json

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from lexboard.benchmark.datasets import load_golds
-from lexboard.benchmark.datasets.catalogue import registered_name
+from lexboard.benchmark.datasets.loading import registered_name
 from lexboard.cli import options
 from lexboard.cli.output import say
 from lexboard.leaderboard.repository import building, checking, starting
