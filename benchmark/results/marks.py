@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lexboard.benchmark.datasets import DATASETS, Gold, load_gold
-from lexboard.benchmark.datasets.registry import Restricted
+from lexboard.benchmark.datasets.spec import Restricted
 from lexboard.benchmark.results.record import Record
 from lexboard.systems.contract import Training
 from lexboard.systems.instances import sentence_key
