@@ -34,7 +34,7 @@ class PromptedFilling(Stage[Pool, dict[str, list[float]]]):
     count: int
 
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[dict[str, list[float]]]:
-        from lexboard.systems.builtin.fusion.vocabulary import Vocabulary
+        from lexboard.systems.parts.vocabulary import Vocabulary
 
         model = runtime.masked(self.model)
         # The last batch's guesses are kept, since more words for the same gaps may follow.

@@ -9,9 +9,9 @@ from lexboard.benchmark.fitting import FitOptions, fit
 from lexboard.benchmark.fitting.listwise import fit_listwise
 from lexboard.leaderboard import run
 from lexboard.systems import Candidate, InputError, Simplifier
-from lexboard.systems.builtin.fusion.vocabulary import Vocabulary
 from lexboard.systems.builtin.fusion.weights import SHIPPED, Weights
 from lexboard.systems.instances import sentence_key
+from lexboard.systems.parts.vocabulary import Vocabulary
 
 SMALL = {
     "masked_model": "distilbert/distilbert-base-uncased",
