@@ -7,8 +7,9 @@ import torch
 from lexboard.systems import Candidate, InputError
 
 #: The L2 penalties on the weights that all languages share, and on each one's departure from them.
-SHARED_PENALTY = 0.005
-OWN_PENALTY = 0.02
+#: They are divided by the number of instances, so that few instances give cautious weights.
+SHARED_PENALTY = 6.4
+OWN_PENALTY = 25.5
 
 
 def fit_listwise(
@@ -18,7 +19,7 @@ def fit_listwise(
 
     The densely labelled English data thus also informs the other languages' weights.
     """
-    langs = sorted({lang for lang, _, _ in examples})
+    langs, size = sorted({lang for lang, _, _ in examples}), len(examples)
     examples = [example for example in examples if any(example[2])]
     if not examples:
         raise InputError("No gold answer is among the candidates, so there is nothing to fit on.")
@@ -52,7 +53,8 @@ def fit_listwise(
         # Half asks for any gold answer first, and half for all of them by their votes.
         any_gold = log_p.masked_fill(votes == 0, -1e9).logsumexp(1)
         total = -(any_gold + (wanted * log_p).sum(1)).mean() / 2
-        total = total + SHARED_PENALTY * shared.square().sum() + OWN_PENALTY * own.square().sum()
+        penalty = SHARED_PENALTY * shared.square().sum() + OWN_PENALTY * own.square().sum()
+        total = total + penalty / size
         total.backward()
         return total
 

@@ -59,16 +59,17 @@ def generate(task: Task) -> Iterator[Answering]:
     texts = tokenizer.batch_decode([[token] for token in range(len(tokenizer))])
     ends = [token for token, text in enumerate(texts) if text in ("\n", "\n\n")]
     opening = torch.tensor([tokenizer.encode(task.prompt.opening)])
-    examples = network.base_model(opening, use_cache=True).past_key_values
+    examples = transformers.DynamicCache(config=network.config)
+    network.base_model(opening, cache=examples, use_cache=True)
 
     def answer(instance: Instance) -> list[str]:
         ids = torch.tensor([tokenizer.encode(task.prompt.opening + question(instance))])
         cache = copy.deepcopy(examples)
-        network.base_model(ids[:, opening.shape[1] : -1], past_key_values=cache, use_cache=True)
+        network.base_model(ids[:, opening.shape[1] : -1], cache=cache, use_cache=True)
         cache.batch_repeat_interleave(WORDS)
         beams = network.generate(
             ids,
-            past_key_values=cache,
+            cache=cache,
             use_cache=True,
             do_sample=False,
             num_beams=WORDS,
