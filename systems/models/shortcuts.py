@@ -7,7 +7,7 @@ be right. So such a layer can take a few rows, and have its output spread back o
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import torch
 from torch import nn
@@ -112,7 +112,6 @@ def states_after(body: Any, inputs: dict[str, torch.Tensor], layers: int) -> tor
 
     depth = body.config.num_hidden_layers
     stacks = [m for m in body.modules() if isinstance(m, nn.ModuleList) and len(m) == depth]
-    states: torch.Tensor
     with ExitStack() as hooks:
         if len(stacks) == 1:
             hooks.enter_context(stacks[0][layers].register_forward_pre_hook(stop))
@@ -120,7 +119,7 @@ def states_after(body: Any, inputs: dict[str, torch.Tensor], layers: int) -> tor
             states = body(**inputs, output_hidden_states=True).hidden_states[layers]
         except _ReachedError as reached:
             (states,) = reached.args
-    return states
+    return cast(torch.Tensor, states)
 
 
 def position_wise_layers(module: nn.Module) -> list[nn.Module]:
