@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from lexboard.systems.builtin.fewshot import SOURCE, FewShotScores, Prompted
-from lexboard.systems.builtin.fusion import FusionFeatures
+from lexboard.systems.builtin.fusion import Fusion, FusionFeatures
 from lexboard.systems.builtin.fusion.features import add_rank
 from lexboard.systems.instances import Candidate, Instance, Pool
+from lexboard.systems.registry import register
 
 #: Below this, a log-probability says no more than that the word is unlikely.
 _FLOOR = -10.0
@@ -37,3 +39,10 @@ def _described(
         candidate.scores["fewshot_score"] = max((others | found)[candidate.word], _FLOOR)
     add_rank(row, "fewshot_score")
     return [replace(c, sources=c.sources + (SOURCE,) * (c.word in found)) for c in row]
+
+
+@register("fusion+fewshot")
+class FusionFewShot(Fusion, FusedFeatures):
+    """The words of fusion and of fewshot, ranked by a linear model fitted on other gold sets."""
+
+    weights: Path = Path(__file__).parent / "data/weights.json"

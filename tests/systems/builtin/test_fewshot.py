@@ -4,10 +4,16 @@ from dataclasses import replace
 import pytest
 import torch
 
+from lexboard.benchmark import RunOptions, load_gold
+from lexboard.benchmark.fitting import FitOptions, fit
+from lexboard.leaderboard import run
 from lexboard.systems import Execution, InputError, Instance, LexboardError, Model, Pool, Runtime
 from lexboard.systems.builtin.fewshot import FewShot, FewShotScores, FewShotWords, Prompt
+from lexboard.systems.builtin.fewshot.fused import FusedFeatures, FusionFewShot
 from lexboard.systems.builtin.fewshot.prompt import SHIPPED, question
 from lexboard.systems.builtin.fewshot.stages import load
+from lexboard.systems.builtin.fusion import FusionFeatures
+from lexboard.systems.builtin.fusion.weights import Weights
 from lexboard.systems.engine.predictor import Predictor
 from lexboard.systems.instances import sentence_key
 
@@ -116,3 +122,44 @@ def test_a_prompt_that_the_model_cannot_read_is_refused(runtime, monkeypatch):
     monkeypatch.setattr(load(SMALL, runtime), "positions", 100)
     with pytest.raises(LexboardError, match="fewer or shorter examples"):
         runtime.run(FewShotWords(SMALL, ENGLISH), INSTANCES)
+
+
+def test_fusion_keeps_its_pool_and_gains_the_models_words(data, write, runtime):
+    rows = (f"{i.sentence}\t{i.target}\t{answer}\n" for i, answer in SHORT.examples)
+    own = {"model": SMALL, "examples": write("short.tsv", "".join(rows))}
+    settings = SMALL_FUSION | {"candidates": 4}
+    (alone,), (fused,), (ranked,), (words,) = (
+        Predictor(system, "en", changes, runtime).predict(INSTANCES[:1]).rows
+        for system, changes in (
+            (FusionFeatures, settings),
+            (FusedFeatures, settings | own),
+            (FusionFewShot, settings | own),
+            (FewShot, own),
+        )
+    )
+    assert {c.word for c in fused} == {c.word for c in alone + words} > {c.word for c in alone}
+    assert {c.word for c in fused if "fewshot" in c.sources} == {c.word for c in words}
+    scores = {c.word: c.scores["fewshot_score"] for c in fused}
+    assert all(scores[c.word] == c.scores["log_probability"] for c in words)
+    assert ranked[0].word == "bought"
+
+
+def test_the_shipped_weights_and_examples_saw_no_test_sentence(data):
+    for lang in FusionFewShot.languages:
+        seen = Weights.read(FusionFewShot.weights).training.sentences
+        seen |= {sentence_key(instance.sentence) for instance, _ in Prompt.read(lang).examples}
+        assert seen.isdisjoint(sentence_key(e.sentence) for e in load_gold(lang=lang).examples)
+
+
+@pytest.mark.large
+def test_weights_fitted_on_a_users_file_run_with_their_marks(data, write, out, tmp_path):
+    rows = ("\t".join([e.sentence, e.target, *e.answers]) for e in load_gold("sample").examples)
+    own = write("own.tsv", "\n".join(rows))
+    settings = {name: model.name for name, model in (SMALL_FUSION | {"model": SMALL}).items()}
+    fitted = fit(FitOptions(system="fusion+fewshot", datasets=[own], settings=settings, out=out))
+    assert "fewshot" in fitted.ablation
+    fitted.weights.write(tmp_path / "own.json")
+    settings["weights"] = tmp_path / "own.json"
+    options = RunOptions(systems=["fusion+fewshot"], dataset=own, settings=settings, out=out)
+    (success,) = run(options).successes
+    assert success.metrics["ACC@1"] > 0.7 and success.run.record.seen_instances >= 6
