@@ -7,6 +7,8 @@ import pytest
 from lexboard.benchmark import RunOptions, load_gold
 from lexboard.benchmark.metrics import scored_words
 from lexboard.benchmark.published.recorded import FOLDER, recordings
+from lexboard.benchmark.rerecord import in_processor_time
+from lexboard.benchmark.results.record import Record
 from lexboard.leaderboard import compare, render, reproduce, run
 from lexboard.systems import Execution, Runtime, list_systems
 from lexboard.systems.engine.predictor import Predictor
@@ -90,6 +92,11 @@ def test_every_default_system_is_recorded_without_its_sentences(data):
             record = recording.record
             assert set(recording.words) == {example.id for example in gold.examples}
             assert gold.digest in record.signature and record.hardware and record.processor_seconds
+
+
+def test_a_record_shares_its_processor_time_among_its_stages():
+    record = Record("a", "a", "own", stage_seconds={"one": 30, "two": 10}, processor_seconds=8)
+    assert in_processor_time(record).stage_seconds == pytest.approx({"one": 6, "two": 2})
 
 
 def case(lang, name):
