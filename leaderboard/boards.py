@@ -107,10 +107,14 @@ class Board:
         return min(runs, key=departure, default=None)
 
     def find(self, name: str) -> Entry | None:
-        """The entry with this name, or else the only one of the system with this name."""
-        matches = [entry for entry in self.entries if entry.name == name] or [
-            entry for entry in self.entries if entry.record.system.casefold() == name.casefold()
-        ]
+        """The entry with this name, or else the only one that it is short for."""
+        matches = (
+            [entry for entry in self.entries if entry.name == name]
+            or [
+                entry for entry in self.entries if entry.record.system.casefold() == name.casefold()
+            ]
+            or [entry for entry in self.entries if entry.record.label_without_hidden == name]
+        )
         matches = [entry for entry in matches if not entry.record.variant.recorded] or matches
         if len(matches) > 1:
             names = ", ".join(f"'{entry.name}'" for entry in matches)

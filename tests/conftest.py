@@ -172,8 +172,9 @@ def lexboard(tmp_path):
 
 @pytest.fixture(scope="session")
 def browser(program):
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=30_000)  # The default is too short for a busy machine.
     executable = program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable)

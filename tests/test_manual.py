@@ -19,7 +19,7 @@ from lexboard.systems.languages import catalogue
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 #: A block that holds one of these texts needs large models or minutes.
-LARGE = ("roberta-base", "parts.BERT_BASE", 'Simplifier(lang="en")', 'Simplifier("tuner", "es")')
+LARGE = ("parts.BERT_BASE", 'Simplifier(lang="en")', 'Simplifier("tuner", "es")')
 #: A block that holds one of these needs what no test has, and only its imports of Lexboard run.
 OUT_OF_REACH = ("SLURMCluster",)
 
@@ -84,5 +84,6 @@ def test_the_commands_in_shell_blocks_have_the_options_that_they_are_given():
     text = "".join(block for page in PAGES for block in blocks(page, "sh")).replace("\\\n", " ")
     lines = re.findall(r"^lexboard ([^|>&\n]*)", text, re.MULTILINE)
     assert len(lines) > 10
+    commands = get_command(app).commands
     for name, *arguments in (shlex.split(line, comments=True) for line in lines):
-        get_command(app).commands[name].make_context(name, arguments)
+        commands[name].make_context(name, arguments)

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import Any, Self
 
 from lexboard.benchmark.results.variant import Variant
+from lexboard.systems.publishing import is_hidden
 
 KINDS = {
     "own": "Run here",
@@ -64,6 +65,12 @@ class Record:
     def label_as_run(self) -> str:
         """The name that a recorded run has for somebody who repeats it."""
         return self.varied(recorded=False).label
+
+    @property
+    def label_without_hidden(self) -> str:
+        """The name that people type, such as `llm (model=llama3.1)` whatever its endpoint."""
+        shown = tuple(change for change in self.variant.changes if not is_hidden(change[1]))
+        return self.varied(changes=shown).label
 
     def varied(self, **changes: Any) -> Self:
         """This record with other values in its variant."""

@@ -80,7 +80,11 @@ def simplify(
         elif not words:
             say(f"{system} has no substitute for '{row.target}'.")
         else:
-            print(_explanation(pool, row.target).text() if explain else "\n".join(words))
+            print(
+                _explanation(pool, f"For '{row.target}'" * bool(file)).text()
+                if explain
+                else "\n".join(words)
+            )
 
 
 def _language(rows: list[Row], lang: str | None, source: str) -> str:
@@ -103,7 +107,7 @@ def _offered(pool: list[Candidate]) -> list[Candidate]:
     return [candidate for candidate in pool if candidate.offered][:MAX_CANDIDATES]
 
 
-def _explanation(pool: list[Candidate], target: str) -> Table:
+def _explanation(pool: list[Candidate], title: str) -> Table:
     offered = _offered(pool)
     names = list(dict.fromkeys(name for candidate in pool for name in candidate.scores))
     rows = [
@@ -115,4 +119,4 @@ def _explanation(pool: list[Candidate], target: str) -> Table:
         ]
         for candidate in pool
     ]
-    return Table(["Rank", "Substitute", "Sources", *names], rows, f"For '{target}'")
+    return Table(["Rank", "Substitute", "Sources", *names], rows, title)

@@ -11,7 +11,7 @@ import pytest
 
 from lexboard.benchmark import Reporter, ResultsFolder, RunOptions
 from lexboard.benchmark.tracking.store import open_experiment
-from lexboard.leaderboard import run
+from lexboard.leaderboard import compare, run
 from lexboard.systems import Simplifier
 from lexboard.systems.registry import find_systems
 
@@ -126,12 +126,13 @@ def test_models_stand_under_their_own_names_and_prompts_merge(run_llm, server, w
     run_llm()
     prompts = write("prompts.txt", "First {target} {x}\r\n---\r\nSecond {target}\r\n")
     assert run_llm(model="two", prompt_file=prompts).successes[0].run.words[0] == ["b", "a", "c"]
-    assert [
-        stored.record.label.partition("@")[0] for stored in ResultsFolder(out).current_runs()
-    ] == [
+    records = [stored.record for stored in ResultsFolder(out).current_runs()]
+    assert [record.label_without_hidden.partition("@")[0] for record in records] == [
         "llm (model=one)",
         "llm (model=two, prompt_file=prompts.txt",
     ]
+    gold = ResultsFolder(out).runs()[0].gold
+    assert records[0].label in compare(["llm (model=one)"], gold, out=out).table().text()
 
 
 def ask(server, sentence="A vast sea.", target="vast", lang="en", **settings):

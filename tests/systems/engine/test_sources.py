@@ -73,14 +73,14 @@ def test_a_library_counts_by_its_version_under_another_import_name(plugin, monke
 
 def test_an_editable_package_counts_by_its_source(plugin, tmp_path):
     folder = tmp_path / "checkout"
-    (folder / "mine-1.dist-info").mkdir(parents=True)
-    (folder / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
-    (folder / "mine").mkdir()
-    file, digests = plugin("editable", "from mine.words import WORD", DECLARED), set()
+    (folder / "wordlab-1.dist-info").mkdir(parents=True)
+    (folder / "wordlab-1.dist-info/METADATA").write_text("Name: wordlab\nVersion: 1\n")
+    (folder / "wordlab").mkdir()
+    file, digests = plugin("editable", "from wordlab.words import WORD", DECLARED), set()
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
         for word in ("start", "stark"):
-            (folder / "mine/words.py").write_text(f"WORD = {word!r}")
+            (folder / "wordlab/words.py").write_text(f"WORD = {word!r}")
             code = Sources().of(load(file))
             digests.add(code.is_known and code.digest)
     assert len(digests - {False}) == 2
