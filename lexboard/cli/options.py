@@ -74,7 +74,11 @@ Fast = Annotated[
     bool, Option("--fast", help="Reduced precision, and PLL over a window around the target.")
 ]
 Precision = Annotated[
-    str, Option(metavar="TYPE", help="float32, bfloat16 or int8. auto is float32 unless --fast.")
+    str,
+    Option(
+        metavar="TYPE",
+        help="float32, bfloat16 or int8. auto is reduced with --fast and for large models.",
+    ),
 ]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 Models = Annotated[
