@@ -52,6 +52,7 @@ def test_the_shipped_weights_saw_their_training_sets_and_no_test_or_dev_sentence
     assert seen("nnseval", "en", "test") > 0
 
 
+@pytest.mark.large
 @pytest.mark.parametrize(
     ("lang", "sentence", "target", "expected"),
     [
