@@ -89,12 +89,17 @@ def load_golds(
 
 def listed(datasets: Source | Sequence[Source]) -> list[Source]:
     """One dataset or several, as a list. A list of records or of cells is one dataset."""
-    is_several = isinstance(datasets, list | tuple) and not any(
-        type(part) in (dict, list, tuple) for part in datasets[:1]
-    )
-    if is_several and not datasets:
+    if not isinstance(datasets, list | tuple):
+        return [datasets]
+    if not datasets:
         raise InputError("Name at least one dataset.")
-    return list(datasets) if is_several else [datasets]
+    return [datasets] if _is_row(datasets[0]) else list(datasets)
+
+
+def _is_row(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return any(isinstance(cell, str) for cell in value)
+    return type(value) is dict  # A DatasetDict is a dict too.
 
 
 def _lacking(source: Source, lang: str, langs: Sequence[str]) -> InputError:

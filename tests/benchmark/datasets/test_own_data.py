@@ -178,6 +178,12 @@ def test_tables_in_memory_and_on_disk_are_datasets(tmp_path):
         load_gold(splits, split="dev")
 
 
+def test_lists_of_rows_are_datasets_alone_and_among_others():
+    assert list(map(content, load_golds([RECORDS]))) == [CLEAN]
+    golds = load_golds([[[A, "ascend", "climb"]], "sample", RECORDS])
+    assert [len(gold.examples) for gold in golds] == [1, 12, 2]
+
+
 def test_a_plug_in_registers_a_dataset_whose_dev_split_is_kept(write, plugin, out, monkeypatch):
     monkeypatch.setitem(DATASETS, "hills", None)
     del DATASETS["hills"]
