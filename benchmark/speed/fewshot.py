@@ -55,7 +55,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--server", default="llama-server", help="llama.cpp's server program")
     parser.add_argument("--model", default=FewShot.model, type=Model.named)
     parser.add_argument("--lang", default="en", help="the language of the TSAR-2022 test sentences")
-    parser.add_argument("--instances", default=16, type=int, help="how many each contender gets")
+    parser.add_argument("--instances", default=8, type=int, help="how many each contender gets")
     options = parser.parse_args(arguments)
     if not (server := shutil.which(options.server)):
         parser.error(f"There is no program {options.server}. conda-forge's llama.cpp has it.")

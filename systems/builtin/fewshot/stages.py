@@ -82,9 +82,10 @@ def _batches(lines: list[Item]) -> Iterator[list[Item]]:
 
 
 def _is_substitute(text: str, instance: Instance) -> bool:
-    """Whether text is in the case that its language gives it, and holds no form of the target."""
+    """Whether text has its language's case and spacing, and holds no form of the target."""
     own, target = language(instance.lang), instance.target
-    return text == own.cased(text, instance) and not any(
+    is_well_written = text == own.cased(text, instance) and (own.spaced or " " not in text)
+    return is_well_written and not any(
         own.is_same_word(part, target) or own.readings(part) & own.readings(target)
         for part in (text, *text.split())
     )
