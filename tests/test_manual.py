@@ -19,7 +19,7 @@ from lexboard.systems.languages import catalogue
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 #: A block that holds one of these texts needs large models or minutes.
-LARGE = ("parts.BERT_BASE", 'Simplifier(lang="en")', 'Simplifier("tuner", "es")')
+LARGE = ("FewShotScores", "parts.BERT_BASE", 'Simplifier(lang="en")', 'Simplifier("tuner", "es")')
 #: A block that holds one of these needs what no test has, and only its imports of Lexboard run.
 OUT_OF_REACH = ("SLURMCluster",)
 
