@@ -95,7 +95,13 @@ def test_every_default_system_is_recorded_without_its_sentences(data):
 
 
 def test_a_record_shares_its_processor_time_among_its_stages():
-    record = Record("a", "a", "own", stage_seconds={"one": 30, "two": 10}, processor_seconds=8)
+    record = Record(
+        system="a",
+        signature="a",
+        kind="own",
+        stage_seconds={"one": 30, "two": 10},
+        processor_seconds=8,
+    )
     assert in_processor_time(record).stage_seconds == pytest.approx({"one": 6, "two": 2})
 
 

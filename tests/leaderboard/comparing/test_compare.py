@@ -71,7 +71,8 @@ def test_published_systems_get_their_published_scores_and_their_marks(data):
         [False] * 4,
         [True] * 4,
     ]
-    assert [cell.marks for cell in lsbert[1:]] == ["↓", "↓", "", ""]
+    # Spanish has no PPDB, so one of its five rankings is left out there.
+    assert [cell.marks for cell in lsbert[1:]] == ["↓", "↓", "‖", "‖"]
     caption = " ".join(table.notes)
     assert "No system could be tested against UniHD 2 in Spanish." in caption
     assert "stand-in, recorded) in Spanish: lsbert" in caption

@@ -12,7 +12,7 @@ import pytest
 from lexboard.benchmark import Reporter, ResultsFolder, RunOptions
 from lexboard.benchmark.tracking.store import open_experiment
 from lexboard.leaderboard import compare, run
-from lexboard.systems import Simplifier
+from lexboard.systems import Execution, Simplifier
 from lexboard.systems.registry import find_systems
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -227,7 +227,12 @@ def real_server(tmp_path):
 def test_a_real_model_answers_alike_in_process_and_behind_a_server(real_server):
     settings = {"model": SMALL, "max_tokens": 40, "prompt": "List five synonyms of '{target}'."}
     local, served = (
-        [c.word for c in Simplifier("llm", settings=settings | more)("A happy dog.", "happy")]
+        [
+            c.word
+            for c in Simplifier(
+                "llm", settings=settings | more, execution=Execution(precision="float32")
+            )("A happy dog.", "happy")
+        ]
         for more in ({}, {"endpoint": real_server})
     )
     assert local == served != []
