@@ -12,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 from lexboard.benchmark import ResultsFolder
-from lexboard.benchmark.tracking.store import tracking_uri
+from lexboard.benchmark.tracking.store import Store
 from lexboard.systems import UnavailableError, list_systems, registry
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
@@ -91,7 +91,7 @@ def _mlflow_schema(tmp_path_factory):
     from mlflow import MlflowClient
 
     results = ResultsFolder(tmp_path_factory.mktemp("schema"))
-    MlflowClient(tracking_uri(results)).search_experiments()
+    MlflowClient(Store.of(results).uri).search_experiments()
     return results.mlflow_path
 
 

@@ -111,16 +111,6 @@ class Store:
             return client, client.create_experiment(self.experiment, artifacts, _EXPERIMENT_TAGS)
 
 
-def tracking_uri(results: ResultsFolder) -> str:
-    """`MLFLOW_TRACKING_URI`, or else the SQLite file in the results folder."""
-    return Store.of(results).uri
-
-
-def open_experiment(results: ResultsFolder) -> tuple[Any, str]:
-    """An MLflow client, and the id of the experiment to which this folder logs."""
-    return Store.of(results).open()
-
-
 def _sqlite_uri(path: Path) -> str:
     return _SQLITE + path.as_posix().replace("%", "%25").replace("?", "%3F")
 

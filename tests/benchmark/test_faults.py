@@ -17,7 +17,7 @@ import pytest
 import transformers
 
 from lexboard.benchmark import ResultsFolder, RunOptions
-from lexboard.benchmark.tracking.store import open_experiment
+from lexboard.benchmark.tracking.store import Store
 from lexboard.leaderboard import render, run
 from lexboard.systems import LexboardError, Model, Resource, Runtime
 from lexboard.systems.engine.cache import Cache, Cached
@@ -51,7 +51,7 @@ def assert_whole(out, commands=1):
     assert stored.words == [[target[::-1], "start"] for target in stored.gold.targets]
     assert stored.predictions_path.read_text().count("\tstart\n") == 12
     assert len(json.loads(stored.candidates_path.read_text())) == 12
-    client, experiment = open_experiment(ResultsFolder(out))
+    client, experiment = Store.of(ResultsFolder(out)).open()
     logged = client.search_runs([experiment], "tags.system != ''")
     assert [each.info.status for each in logged] in (["FINISHED"], ["FINISHED"] * commands)
     assert [each.data.tags["latest"] for each in logged].count("true") == 1

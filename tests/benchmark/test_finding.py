@@ -5,7 +5,7 @@ import pytest
 
 from lexboard.benchmark import Reporter, ResultsFolder, RunOptions, load_gold
 from lexboard.benchmark.published.official import PublishedResults
-from lexboard.benchmark.tracking.store import open_experiment
+from lexboard.benchmark.tracking.store import Store
 from lexboard.leaderboard import run
 from lexboard.systems import CandidatesOf, InputError, Submission, fuse, register
 
@@ -53,7 +53,7 @@ def test_anything_with_predictions_is_stored_logged_and_shown(write, out):
     assert [each.run.words for each in report.successes] == [ROWS] * 6
     page = ResultsFolder(out).page_path.read_text()
     assert all(f">{name}<" in page for name in names)
-    client, experiment = open_experiment(ResultsFolder(out))
+    client, experiment = Store.of(ResultsFolder(out)).open()
     logged = client.search_runs([experiment], "tags.system != ''")
     assert sorted(each.data.tags["system"] for each in logged) == sorted(names)
 

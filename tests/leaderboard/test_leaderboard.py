@@ -6,7 +6,7 @@ import pytest
 
 from lexboard.benchmark import ResultsFolder, RunOptions, load_gold
 from lexboard.benchmark.published.official import PublishedResults
-from lexboard.benchmark.tracking.store import open_experiment
+from lexboard.benchmark.tracking.store import Store
 from lexboard.cli import scoring
 from lexboard.leaderboard import Details, Site, compare, pipeline, remove, render, run, submit
 from lexboard.leaderboard.loading import load_boards
@@ -30,7 +30,7 @@ def right_on(write):
 
 
 def logged(out):
-    client, experiment = open_experiment(ResultsFolder(out))
+    client, experiment = Store.of(ResultsFolder(out)).open()
     runs = client.search_runs([experiment], "metrics.ACC_1 >= 0")
     return [(run.data.tags["system"], round(12 * run.data.metrics["ACC_1"])) for run in runs]
 

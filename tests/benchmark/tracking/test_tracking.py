@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lexboard.benchmark import ResultsFolder, RunOptions, Success, load_gold, serve_ui, sync
-from lexboard.benchmark.tracking.store import open_experiment, tracking_uri
+from lexboard.benchmark.tracking.store import Store
 from lexboard.benchmark.tracking.tracker import Tracker
 from lexboard.leaderboard import Details, remove, run, submit
 from lexboard.systems import LexboardError
@@ -26,7 +26,7 @@ def options(plugin, out):
 
 def test_an_invocation_is_a_parent_with_a_child_per_system_and_language(options):
     run(options)
-    client, experiment = open_experiment(ResultsFolder(options.out))
+    client, experiment = Store.of(ResultsFolder(options.out)).open()
     runs = {run.info.run_name: run for run in client.search_runs([experiment])}
     parent = runs.pop("sample-en-test + sample-es-test")
     assert {name: run.info.status for name, run in runs.items()} == {
@@ -53,7 +53,7 @@ def test_an_invocation_is_a_parent_with_a_child_per_system_and_language(options)
 
 
 def logged(out, query="tags.system != ''"):
-    client, experiment = open_experiment(ResultsFolder(out))
+    client, experiment = Store.of(ResultsFolder(out)).open()
     return client.search_runs([experiment], query)
 
 
@@ -190,7 +190,7 @@ def test_the_experiment_and_a_relative_database_can_be_named(
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///shared.db")
     monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "/Users/me/words")
     enter(out, "Mine")
-    assert tracking_uri(ResultsFolder(out)) == shared
+    assert Store.of(ResultsFolder(out)).uri == shared
     client = MlflowClient(shared)
     experiment = client.get_experiment_by_name("/Users/me/words").experiment_id
     assert len(client.search_runs([experiment], "tags.system = 'Mine'")) == 1

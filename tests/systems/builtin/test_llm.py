@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from lexboard.benchmark import Reporter, ResultsFolder, RunOptions
-from lexboard.benchmark.tracking.store import open_experiment
+from lexboard.benchmark.tracking.store import Store
 from lexboard.leaderboard import compare, run
 from lexboard.systems import Execution, Simplifier
 from lexboard.systems.registry import find_systems
@@ -86,7 +86,7 @@ def test_requests_are_bounded_retried_counted_and_made_once(run_llm, server, out
     assert (len(server.keys), server.busiest <= 3) == (14, True)
     run_llm(concurrency=2)
     assert len(server.keys) == 14
-    client, experiment = open_experiment(ResultsFolder(out))
+    client, experiment = Store.of(ResultsFolder(out)).open()
     logged = client.search_runs([experiment], "metrics.prompt_tokens > 0")
     assert [run.data.metrics["prompt_tokens"] for run in logged] == [12 * 7] * 2
 

@@ -6,7 +6,7 @@ import pytest
 
 from lexboard.benchmark import ResultsFolder, RunOptions, load_gold
 from lexboard.benchmark.planning import plan
-from lexboard.benchmark.tracking.store import open_experiment
+from lexboard.benchmark.tracking.store import Store
 from lexboard.leaderboard import compare, render, run
 from lexboard.systems import InputError, Model, Simplifier, Submission
 from lexboard.systems.engine.sweeps import sweep
@@ -84,7 +84,7 @@ def test_each_value_is_a_row_and_an_mlflow_run_and_stages_are_shared(out, monkey
     report = run(RunOptions(systems=["base+cossim"], dataset="sample", settings=settings, out=out))
     assert [len(success.run.words[0]) for success in report.successes] == [2, 3, 4]
     assert list(computed.values()) == [12, 12 * 4]
-    client, experiment = open_experiment(ResultsFolder(out))
+    client, experiment = Store.of(ResultsFolder(out)).open()
     logged = client.search_runs([experiment], "tags.latest = 'true'")
     assert sorted(each.data.params["candidates"] for each in logged) == ["2", "3", "4"]
     assert (out / "site/index.html").read_text().count("One of 3 settings tried") == 3
