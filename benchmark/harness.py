@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from lexboard.benchmark.datasets.hugging_face import instances_of
 from lexboard.benchmark.finding import GivenRun
 from lexboard.benchmark.options import RunOptions
 from lexboard.benchmark.planning import Job, plan
@@ -89,14 +90,14 @@ def _read_code(jobs: list[Job], runtime: Runtime) -> None:
 
 def _mention_fast(jobs: list[Job], runtime: Runtime, reporter: Reporter) -> None:
     for job in reversed(jobs):
-        if job.system.cost * len(job.instances) < _LONG_RUN_SECONDS:
+        if job.system.cost * job.size < _LONG_RUN_SECONDS:
             return
         if runtime.execution.fast or runtime.execution.torch_device != "cpu":
             return
         # A job that cannot be set up says so when its turn comes.
         with suppress(Exception):
             predictor = Predictor(job.system, job.gold.lang, job.changes, runtime)
-            seconds = job.system.cost * predictor.remaining(job.instances)
+            seconds = job.system.cost * predictor.remaining(job.gold.instances())
             if seconds >= _LONG_RUN_SECONDS:
                 reporter.note(
                     f"{job.name} takes about {seconds / 3600:.1f} hours on two cores; --fast is "
@@ -131,7 +132,8 @@ class _Bench:
     def _take(self, given: type[GivenRun], job: Job) -> Success:
         if not (run := given.stored):
             record = self.results.as_first_stored(given.record, job.gold)
-            run = self.results.store(record, job.gold, [given.rows[i] for i in job.instances])
+            rows = [given.rows[instance] for instance in job.gold.instances()]
+            run = self.results.store(record, job.gold, rows)
         return Success(run, job.gold.score(run.words), was_cached=True)
 
     def _computing(self, job: Job) -> Computing | None:
@@ -146,10 +148,13 @@ class _Bench:
     def _run(self, job: Job) -> Success:
         gold, progress = job.gold, partial(self.reporter.progress, job)
         predictor = Predictor(job.system, gold.lang, job.changes, self.runtime, job.finder.find)
-        setup = predictor.setup
+        setup, instances = predictor.setup, gold.instances()
+        # Importing `datasets` takes longer than all the rest of a run that is wholly cached.
+        if predictor.remaining(instances):
+            instances = instances_of(job.load())
         path = self.results.unfinished_path(digest(job.system.name, setup.inputs, gold.digest))
         with nullcontext() if setup.may_be_cached else unfinished(path, self.options.cache) as kept:
-            output = predictor.predict(job.instances, progress, self._computing(job), kept)
+            output = predictor.predict(instances, progress, self._computing(job), kept)
             record = describe_run(setup, self.runtime.execution, gold, output)
             if output.was_cached:
                 record = self.results.as_first_stored(record, gold)
@@ -163,7 +168,7 @@ class _Bench:
 def _evaluated(run: StoredRun, job: Job) -> dict[str, float]:
     from lexboard.benchmark.evaluate_metric import LexicalSimplification
 
-    dataset = job.dataset
+    dataset = job.load()
     metrics = LexicalSimplification(keep_in_memory=True).compute(
         predictions=run.words, references=dataset["substitutes"], targets=dataset["target"]
     )

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from lexboard.benchmark.datasets import Gold, Source, development_split, load_golds
-from lexboard.benchmark.datasets.hugging_face import instances_of, to_dataset
+from lexboard.benchmark.datasets.hugging_face import to_dataset
 from lexboard.benchmark.datasets.languages import doubt_about
 from lexboard.benchmark.datasets.loading import listed
 from lexboard.benchmark.entrants import Entrant, entrants, is_named
@@ -14,7 +15,7 @@ from lexboard.benchmark.finding import Finder
 from lexboard.benchmark.options import RunOptions
 from lexboard.benchmark.published.official import PublishedResults
 from lexboard.benchmark.results.folder import ResultsFolder
-from lexboard.systems import InputError, Instance, Submission, UnavailableError
+from lexboard.systems import InputError, Submission, UnavailableError
 from lexboard.systems.adapters import name_of
 from lexboard.systems.engine.plugins import enter_folder_of
 from lexboard.systems.engine.sweeps import sweep
@@ -36,8 +37,8 @@ class Job:
     name: str
     system: type[Submission]
     changes: Settings
-    dataset: "Dataset"
-    instances: list[Instance]
+    #: Loads the instances through `datasets`, once for all jobs on them.
+    load: Callable[[], "Dataset"]
     #: Finds the other systems that this one uses.
     finder: Finder
     #: Its system's place among those that were asked for.
@@ -46,6 +47,10 @@ class Job:
     @property
     def gold(self) -> Gold:
         return self.finder.gold
+
+    @property
+    def size(self) -> int:
+        return len(self.gold.examples)
 
 
 def plan(options: RunOptions, note: Callable[[str], None]) -> list[Job]:
@@ -63,18 +68,17 @@ def plan(options: RunOptions, note: Callable[[str], None]) -> list[Job]:
     has_one_dataset = len({finder.gold.dataset for finder in finders}) == 1
     jobs, refusals = [], []
     for finder, systems in zip(finders, zip(*found, strict=True), strict=True):
-        gold, dataset = finder.gold, to_dataset(finder.gold)
+        gold, load = finder.gold, cache(partial(to_dataset, finder.gold))
         unable = [system for system in systems if system and not system.supports(gold.lang)]
         if unable:
             reasons = ", ".join(f"{each.name} ({each.refusal(gold.lang)})" for each in unable)
             refusals.append(f"Not run in '{gold.lang}': {reasons}.")
-        instances, place = instances_of(dataset), gold.lang if has_one_dataset else gold.name
+        place = gold.lang if has_one_dataset else gold.name
         for entrant, system in zip(wanted, systems, strict=True):
             if system and system not in unable:
                 for changes in (every := sweeps.get(system, [{}])):
                     name = f"{system.name} ({', '.join([place, *_swept(system, changes, every)])})"
-                    job = Job(name, system, changes, dataset, instances, finder, entrant.position)
-                    jobs.append(job)
+                    jobs.append(Job(name, system, changes, load, finder, entrant.position))
     if not jobs:
         raise InputError(f"None of these systems supports these languages. {' '.join(refusals)}")
     if is_named(options.systems):

@@ -91,7 +91,5 @@ def _rank_range(standing: Standing, metric: str, scores: dict[str, float]) -> tu
     level += [
         s for name, s in scores.items() if (p[name] >= ALPHA if name in p else low <= s <= high)
     ]
-    return (
-        1 + sum(score > max(level) for score in scores.values()),
-        sum(score >= min(level) for score in scores.values()),
-    )
+    best, worst = max(level), min(level)
+    return 1 + sum(s > best for s in scores.values()), sum(s >= worst for s in scores.values())

@@ -12,7 +12,6 @@ import pytest
 from hypothesis import settings
 
 from lexboard.benchmark import ResultsFolder
-from lexboard.benchmark.tracking.store import Store
 from lexboard.systems import UnavailableError, list_systems, registry
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
@@ -86,21 +85,10 @@ def offline(monkeypatch, tmp_path, dead_port):
     monkeypatch.setenv("no_proxy", "localhost")
 
 
-@pytest.fixture(scope="session")
-def _mlflow_schema(tmp_path_factory):
-    from mlflow import MlflowClient
-
-    results = ResultsFolder(tmp_path_factory.mktemp("schema"))
-    MlflowClient(Store.of(results).uri).search_experiments()
-    return results.mlflow_path
-
-
 @pytest.fixture
-def out(tmp_path, _mlflow_schema):
-    """A results folder with MLflow's empty tables, which take seconds to create."""
+def out(tmp_path):
     results = ResultsFolder(tmp_path / "results")
     results.create()
-    shutil.copy(_mlflow_schema, results.mlflow_path)
     return results.path
 
 

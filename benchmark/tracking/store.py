@@ -6,13 +6,16 @@ import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
+from lexboard.benchmark.memos import remembered
 from lexboard.benchmark.results.folder import ResultsFolder
 from lexboard.systems.engine.files import replacing
 from lexboard.systems.engine.fingerprints import digest
+from lexboard.systems.engine.resources import cache_folder
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -116,14 +119,29 @@ def _sqlite_uri(path: Path) -> str:
 
 
 def _create_database(path: Path) -> None:
-    """MLflow makes its tables in steps, and cannot open a file in which they were cut short."""
+    """MLflow takes seconds to make its tables, so they are made once and copied."""
+    import mlflow
+
+    blank = remembered(cache_folder() / "mlflow.pickle", mlflow.__version__, _blank_database)
+    with replacing(path) as scratch:
+        scratch.write_bytes(blank)
+    _open_and_close(path)
+
+
+def _blank_database() -> bytes:
+    """It lacks the default experiment, which holds a path. MLflow adds that when it opens it."""
+    with TemporaryDirectory() as folder:
+        _open_and_close(file := Path(folder, "blank.db"))
+        with closing(sqlite3.connect(file)) as database, database:
+            database.execute("DELETE FROM experiments")
+        return file.read_bytes()
+
+
+def _open_and_close(path: Path) -> None:
+    """This also drops the connections that MLflow has kept to an earlier file of that name."""
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
-    artifacts = path.with_name(_ARTIFACTS).as_uri()
-    with replacing(path) as scratch:
-        SqlAlchemyStore(_sqlite_uri(scratch), artifacts).engine.dispose()
-    # Connections that this process has kept would go on using a file that was deleted.
-    SqlAlchemyStore(_sqlite_uri(path), artifacts).engine.dispose()
+    SqlAlchemyStore(_sqlite_uri(path), path.with_name(_ARTIFACTS).as_uri()).engine.dispose()
 
 
 def _replace_prefix(database: sqlite3.Connection, old: str, new: str) -> None:

@@ -10,7 +10,9 @@ from math import isfinite
 from statistics import quantiles
 
 from lexboard.benchmark.datasets import Gold
+from lexboard.benchmark.memos import remembered
 from lexboard.systems import Runtime, UnavailableError
+from lexboard.systems.engine.resources import cache_folder
 from lexboard.systems.languages import language
 
 #: Numbers with more distinct values than this are put in thirds.
@@ -47,8 +49,15 @@ def _parts_of_speech(gold: Gold) -> Sequence[object]:
 
 
 def _frequencies(gold: Gold) -> Sequence[object]:
-    zipfs = map(language(gold.lang).zipf, gold.targets)
-    return [zipf and round(zipf, 2) for zipf in zipfs]
+    """Loading a frequency list takes longer than the rest of a board, so these are kept."""
+    own, targets = language(gold.lang), gold.targets
+
+    def look_up() -> list[float | None]:
+        return [zipf and round(zipf, 2) for zipf in map(own.zipf, targets)]
+
+    if not isinstance(own.frequencies, str):
+        return look_up()
+    return remembered(cache_folder() / "zipf" / f"{own.frequencies}.pickle", targets, look_up)
 
 
 def _lengths(gold: Gold) -> Sequence[object]:

@@ -43,7 +43,7 @@ class TerminalReporter(Reporter):
         say(message)
 
     def progress(self, job: Job, remaining: int) -> None:
-        self.show(job.name, len(job.instances), remaining)
+        self.show(job.name, job.size, remaining)
 
     def show(self, name: str, total: int, remaining: int) -> None:
         now = time.monotonic()

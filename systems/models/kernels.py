@@ -95,7 +95,8 @@ def accelerate(network: Any, tokenizer: Any, dtype: str, device: str) -> None:
             kind = getattr(torch, dtype) if id(layer.held[0]) in body else torch.float32
             fast = FastLinear(layer.matrix.to(device, kind), layer.held[0].bias)
             network.set_submodule(name, fast)
-            release(layer.matrix)
+            if fast.weight.data_ptr() != layer.matrix.data_ptr():
+                release(layer.matrix)
     for name, layer in list(network.named_modules()):
         if type(layer) is NewGELUActivation:
             gelu = TanhGelu() if device == "cpu" else nn.GELU(approximate="tanh")
