@@ -14,10 +14,10 @@ from typing import Any
 from lexboard.benchmark.datasets import load_gold
 from lexboard.benchmark.speed.products import ProductMeter, product_limit, timed
 from lexboard.systems import Execution, Instance, Model, Pool, Runtime, Stage
-from lexboard.systems.builtin.polyu import Base
+from lexboard.systems.builtin.polyu import Base, BasePLL
 from lexboard.systems.models.catalogue import BERT_BASE, GPT2
 from lexboard.systems.parts.generators import MaskFilling
-from lexboard.systems.parts.reranking import FAST_WINDOW
+from lexboard.systems.parts.pruned_pll import PrunedPLL
 from lexboard.systems.parts.scorers import (
     ContextualSimilarity,
     PseudoLogLikelihood,
@@ -87,7 +87,8 @@ class _Race:
         # An exact PLL costs the same for each word, so a few stand for all. `--fast` scores all.
         *exact, _ = self._stage(name, pll, few)
         self.fast.start()
-        self.fast.take_turn(replace(pll, window=FAST_WINDOW), pools)
+        for start in range(0, len(pools), BasePLL.batch_size):
+            self.fast.take_turn(PrunedPLL(self._masked), pools[start : start + BasePLL.batch_size])
         rows.append([*(seconds * words / few_words for seconds in exact), self.fast.seconds])
         return list(map(sum, zip(*rows, strict=True)))
 

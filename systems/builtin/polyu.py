@@ -57,9 +57,9 @@ class BasePLL(Base):
     """Masked-model candidates, re-ranked by the sentence's pseudo-log-likelihood."""
 
     cost = 28.0
-    batch_size = 1
+    batch_size = 4
 
-    #: Tokens scored on each side of the candidate. By default all are, or two with `--fast`.
+    #: Tokens scored on each side of the candidate. By default all are, but `--fast` prunes them.
     window: NonNegativeInt | None = None
 
     def scorers(self) -> list[Scorer]:

@@ -10,6 +10,7 @@ from lexboard.systems.errors import InputError
 from lexboard.systems.instances import Instance, Pool
 from lexboard.systems.languages import language
 from lexboard.systems.models.choice import Model
+from lexboard.systems.parts.pruned_pll import PrunedPLL
 from lexboard.systems.parts.ranking import ranks
 from lexboard.systems.parts.scorers import (
     ContextualSimilarity,
@@ -20,9 +21,6 @@ from lexboard.systems.parts.scorers import (
 )
 from lexboard.systems.parts.sources import Paraphrases
 from lexboard.systems.parts.steps import Part, Row, Step
-
-#: With `--fast`, PLL masks only the word and this many tokens on each side.
-FAST_WINDOW = 2
 
 
 class Scorer(Part, ABC):
@@ -90,12 +88,15 @@ class PLL(Scorer):
     name = PseudoLogLikelihood.name
 
     model: Model
-    #: Tokens scored on each side of the word. By default all are, or two with `--fast`.
+    #: Tokens scored on each side of the word. By default all are, but `--fast` prunes them.
     window: int | None = None
 
     def score(self, runtime: Runtime, pools: Sequence[Pool]) -> list[list[float]]:
-        window = FAST_WINDOW if self.window is None and runtime.execution.fast else self.window
-        return word_by_word(runtime, PseudoLogLikelihood(self.model, window), pools)
+        if self.window is None and runtime.execution.fast:
+            return runtime.run(PrunedPLL(self.model), pools)
+        # One pool takes up to a minute, so each is cached as soon as it is done.
+        stage = PseudoLogLikelihood(self.model, self.window)
+        return [row for pool in pools for row in word_by_word(runtime, stage, [pool])]
 
 
 @dataclass(frozen=True)

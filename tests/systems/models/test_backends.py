@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
@@ -9,6 +10,7 @@ import transformers
 from lexboard.systems import Execution, Instance, LexboardError, Model, Pool, Runtime
 from lexboard.systems.models import int8, products
 from lexboard.systems.parts.generators import MaskFilling
+from lexboard.systems.parts.pruned_pll import PrunedPLL
 from lexboard.systems.parts.scorers import (
     ContextualSimilarity,
     PseudoLogLikelihood,
@@ -180,3 +182,23 @@ def test_a_sentence_past_the_models_limit_is_cut_round_the_target(tuned):
     assert {"tea", "coffee", "water"} & set(words)
     likely, unlikely = scores(SentenceProbability(CAUSAL), tuned, [Pool(instance, ("tea", "of"))])
     assert likely > unlikely
+
+
+def test_pruned_pll_without_limits_is_pll(tuned):
+    unpruned = PrunedPLL(MASKED, reach=math.inf)
+    expected = scores(PseudoLogLikelihood(MASKED), tuned, POOLS[:3])
+    assert scores(unpruned, tuned, POOLS[:3]) == pytest.approx(expected, abs=1e-3)
+
+
+def test_pruned_pll_finds_a_best_word_that_only_its_neighbours_show(tuned, monkeypatch):
+    instance = Instance.locate("He gave the vast dog a bone and went home.", "vast", "en")
+    (fillers,) = MaskFilling(MASKED, 12).compute([instance], tuned)
+    pools, model, passes = [Pool(instance, tuple(fillers)), *POOLS], tuned.masked(MASKED), []
+    exact = scores(PseudoLogLikelihood(MASKED), tuned, pools[:1])
+    in_a_batch = scores(PrunedPLL(MASKED), tuned, pools)
+    predict = model.predict
+    monkeypatch.setattr(model, "predict", lambda s, read: passes.extend(s) or predict(s, read))
+    pruned = scores(PrunedPLL(MASKED), tuned, pools[:1])
+    assert pruned.index(max(pruned)) == exact.index(max(exact)) != 0
+    assert len(passes) < 12 * 4
+    assert pruned == pytest.approx(in_a_batch[:12], abs=1e-3)
