@@ -12,7 +12,7 @@ TSAR_FILES = (
     "https://raw.githubusercontent.com/LaSTUS-TALN-UPF/TSAR-2022-Shared-Task/"
     "089c2669380696425d6d088ee3534155997d5dcb"
 )
-_SAMPLES = Path(__file__).parent / "data"
+_SHIPPED = Path(__file__).parent / "data"
 _TSAR_HASHES = {
     ("en", "test"): "57390b78a3e5adc6967865455b8b652e06a1809e62331899fcbef21660bbfaa9",
     ("en", "trial"): "8c13d40363bb74152beb34f58150af248465c4d25492189f3eeebeb5fb11bd41",
@@ -164,11 +164,23 @@ DATASETS = {
         is_one_file=True,
     ),
     "multils": MULTILS,
+    "practice": DatasetSpec(
+        "Practice set",
+        "Model-written and model-labelled, for fitting and for choosing settings",
+        "MIT",
+        "",
+        {
+            (lang, split): _SHIPPED / f"practice_{lang}.tsv"
+            for lang in ("en", "es", "pt")
+            for split in ("test", "train", "dev")
+        },
+        is_one_file=True,
+    ),
     "sample": DatasetSpec(
         "Built-in sample",
         "Model-written and model-labelled, for trying Lexboard out",
         "MIT",
         "",
-        {(lang, "test"): _SAMPLES / f"sample_{lang}.tsv" for lang in MULTILS.languages},
+        {(lang, "test"): _SHIPPED / f"sample_{lang}.tsv" for lang in MULTILS.languages},
     ),
 }

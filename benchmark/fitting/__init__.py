@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from lexboard.benchmark.datasets import Gold, Source, load_for_fitting
+from lexboard.benchmark.datasets import DATASETS, Gold, Source, load_for_fitting
+from lexboard.benchmark.datasets.loading import registered_name
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER, ResultsFolder
 from lexboard.systems import Candidate, Execution, InputError, Runtime
 from lexboard.systems.builtin.fewshot.fused import FusedFeatures
@@ -77,7 +78,7 @@ def fit(options: FitOptions, progress: Callable[[Gold, int], None] = lambda *_: 
     groups = ["", *filter(present.__contains__, FEATURE_GROUPS)]
     fitted = {group: fit_listwise(examples, without=group) for group in groups}
     training = Training(
-        tuple(f"{part.gold.dataset}:train" for part in train),
+        tuple(dict.fromkeys(f"{part.gold.dataset}:train" for part in train)),
         frozenset(sentence_key(e.sentence) for part in train for e in part.gold.examples),
     )
     ablation = {
@@ -113,10 +114,18 @@ def labelled_sets(
     return train, dev
 
 
+def _languages(dataset: Source, lang: str | None) -> Sequence[str | None]:
+    """`lang` picks among a registered dataset's languages, or names that of a user's file."""
+    if not (name := registered_name(dataset)):
+        return [lang]
+    own = DATASETS[name].languages
+    return [lang] if lang in own else list(filter(FusionFeatures.supports, own)) or own
+
+
 def _load(options: FitOptions) -> Iterator[tuple[Gold, Gold]]:
-    for dataset in options.datasets:
-        is_default = isinstance(dataset, str) and dataset in DEFAULT_DATASETS
-        gold, dev = load_for_fitting(dataset, None if is_default else options.lang, options.columns)
+    wanted = [(each, lang) for each in options.datasets for lang in _languages(each, options.lang)]
+    for dataset, lang in wanted:
+        gold, dev = load_for_fitting(dataset, lang, options.columns)
         if not gold.examples:
             raise InputError(f"{gold.dataset} has too few rows to fit on.")
         if not FusionFeatures.supports(gold.lang):
