@@ -4,7 +4,7 @@ import heapq
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import product, takewhile
 
 import regex
 import torch
@@ -26,6 +26,7 @@ _LEAST_ENDING = math.log(0.05)
 _FLOOR = -10.0
 #: Some paths lead to no word, so each step follows this many more than words are lacking.
 _SPARE_PATHS = 2
+_KEPT_OPENINGS = 3
 
 
 @dataclass
@@ -67,13 +68,13 @@ class CompletingModel(LargeModel):
         )
         if not len(self.ends):
             raise LexboardError(f"The model {model} has no token for the end of a line.")
-        self._completer: Completer | None = None
+        self._completers: dict[str, Completer] = {}
 
     def after(self, opening: str) -> "Completer":
-        """The completer of lines that follow a text. The last one is kept."""
-        if not (self._completer and self._completer.opening == opening):
-            self._completer = Completer(self, opening)
-        return self._completer
+        """The completer of lines that follow a text. The last few are kept."""
+        completer = self._completers.pop(opening, None) or Completer(self, opening)
+        self._completers = dict([*self._completers.items(), (opening, completer)][-_KEPT_OPENINGS:])
+        return completer
 
     def ids(self, text: str, room: int = 0) -> Ids:
         """A text's tokens, which must leave room for so many more."""
@@ -128,21 +129,32 @@ class Completer:
         self, lines: Sequence[tuple[str, Sequence[str]]], floor: float = -math.inf
     ) -> list[list[float]]:
         """For each line's start, the score of each of its words, or `floor` if that is higher."""
+        return self._scores(lines, floor, is_end=True)
+
+    def continuing(self, lines: Sequence[tuple[str, Sequence[str]]]) -> list[list[float]]:
+        """For each line's start, the log-probability of each text, whatever may follow it."""
+        return self._scores(lines, -math.inf, is_end=False)
+
+    def _scores(
+        self, lines: Sequence[tuple[str, Sequence[str]]], floor: float, is_end: bool
+    ) -> list[list[float]]:
         rows = []
         for line, words in lines:
             branches = list(map(self._model.spell, words))
             stem = self._stem(line, max(map(len, branches), default=0))
             rows.append([(stem, branch) for branch in branches])
         totals = {word: 0.0 for row in rows for word in row}
-        for depth in range(max((len(branch) + 1 for _, branch in totals), default=0)):
+        depths = range(max((len(branch) + is_end for _, branch in totals), default=0))
+        # With a floor, each token's score decides whether the next is needed.
+        for together in [depths] if floor == -math.inf else ([depth] for depth in depths):
             sharing: dict[tuple[Ids, Ids], list[Ids]] = {}
-            for (stem, branch), total in totals.items():
-                if len(branch) >= depth and total > floor:
+            for depth, ((stem, branch), total) in product(together, totals.items()):
+                if depth < len(branch) + is_end and total > floor:
                     sharing.setdefault((stem, branch[:depth]), []).append(branch)
             for (stem, start), row in zip(sharing, self._passes.following([*sharing]), strict=True):
                 for branch in sharing[stem, start]:
                     is_whole = branch == start
-                    step = self._ending(row) if is_whole else float(row[branch[depth]])
+                    step = self._ending(row) if is_whole else float(row[branch[len(start)]])
                     totals[stem, branch] += step
         return [[max(totals[word], floor) for word in row] for row in rows]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from lexboard.systems.builtin.fewshot.wording import wording
 from lexboard.systems.engine.files import read_text
 from lexboard.systems.errors import InputError
 from lexboard.systems.instances import Instance
@@ -13,7 +14,7 @@ from lexboard.systems.languages import language
 SHIPPED = Path(__file__).parent / "data/examples"
 MAX_EXAMPLES = 50
 #: Words on each side of the target.
-CONTEXT = 12
+CONTEXT = 7
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Prompt:
         rows = [(n, row) for n, row in enumerate(read_text(file).split("\n"), 1) if row.strip()]
         if not 0 < len(rows) <= MAX_EXAMPLES:
             raise InputError(
-                f"{file} has {len(rows)} examples. Give from 1 to {MAX_EXAMPLES}: eight do well."
+                f"{file} has {len(rows)} examples. Give from 1 to {MAX_EXAMPLES}: sixteen do well."
             )
         examples = []
         for number, row in rows:
@@ -43,22 +44,31 @@ class Prompt:
     @property
     def opening(self) -> str:
         """All that comes before an instance's `question`."""
+        words = wording(self.lang)
+        answered = (f"{question(instance)} {answer}" for instance, answer in self.examples)
+        return f"\n\n{words.sentence}:".join([words.instruction, *answered, ""])
+
+    @property
+    def reverse_opening(self) -> str:
+        """The examples the other way round and without sentences, up to where a word goes."""
         name = language(self.lang).name
         instruction = (
-            f"Replace each hard {name} word with a simpler {name} synonym that fits the sentence, "
-            "in the same grammatical form."
+            f"Replace each simple {name} word with a harder {name} synonym, in the same "
+            "grammatical form."
         )
-        answered = (f"{question(instance)} {answer}" for instance, answer in self.examples)
-        return "\n\nSentence:".join([instruction, *answered, ""])
+        pairs = (f" {answer}: {hard_word(instance)}" for instance, answer in self.examples)
+        return "\n-".join([instruction, *pairs, ""])
 
 
 def question(instance: Instance) -> str:
     """An instance as the prompt shows it, up to where the answer goes."""
-    near = instance.around(CONTEXT)
-    # A capital that the target owes to its place would be copied by the answers.
-    target = " ".join(language(instance.lang).cased(instance.target, instance).split())
-    sentence = f"{near.sentence[: near.start]}**{target}**{near.sentence[near.end :]}"
-    return f" {' '.join(sentence.split())}\nSimpler synonym of **{target}**:"
+    words, sentence = wording(instance.lang), " ".join(instance.around(CONTEXT).sentence.split())
+    return f" {sentence}\n{words.target}: {hard_word(instance)}\n{words.answer}:"
+
+
+def hard_word(instance: Instance) -> str:
+    """The target without a capital that it owes to its place, which the answers would copy."""
+    return " ".join(language(instance.lang).cased(instance.target, instance).split())
 
 
 def _file_for(lang: str, folder: Path) -> Path:
@@ -68,7 +78,7 @@ def _file_for(lang: str, folder: Path) -> Path:
     name = language(lang).name
     raise InputError(
         f"There are no examples in {name} ({lang}), only for: {', '.join(files) or 'none'}. With "
-        f"examples in another language, the model would answer in that one. Write about eight in "
+        f"examples in another language, the model would answer in that one. Write 8 to 16 in "
         f"{name}, each a line with a sentence, its hard word and a simpler word between tabs, and "
         "add --set examples=FILE."
     )

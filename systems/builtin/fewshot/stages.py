@@ -6,19 +6,25 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lexboard.systems.builtin.fewshot.prompt import CONTEXT, Prompt, question
+from lexboard.systems.builtin.fewshot.prompt import CONTEXT, Prompt, hard_word, question
+from lexboard.systems.builtin.fewshot.wording import wording
 from lexboard.systems.engine.runtime import Item, Runtime, Stage
 from lexboard.systems.instances import Instance, Pool
 from lexboard.systems.languages import language
 from lexboard.systems.models.choice import Model
+from lexboard.systems.parts.scorers import by_pool
 
 if TYPE_CHECKING:
-    from lexboard.systems.models.completion import CompletingModel
+    from lexboard.systems.models.completion import Completer, CompletingModel
 
 #: How many instances advance together. The model remembers as many sentences between stages.
 BATCH = 16
-#: The most tokens of a sentence. Twelve words a side exceed this only in some scripts.
-_SENTENCE_TOKENS = 96
+#: The most tokens of a sentence. Seven words a side exceed this only in some scripts.
+_SENTENCE_TOKENS = 64
+#: Reverse questions are short, so this many fill a forward pass.
+_REVERSE_BATCH = 48
+#: A word's fit includes so many of the words after it, which show whether its form is right.
+_WORDS_AFTER = 2
 
 
 @dataclass(frozen=True)
@@ -32,11 +38,10 @@ class FewShotWords(Stage[Instance, dict[str, float]]):
     count: int = 10
 
     def compute(self, items: Sequence[Instance], runtime: Runtime) -> list[dict[str, float]]:
-        model = load(self.model, runtime)
-        completer = model.after(self.prompt.opening)
+        model, completer = _after(self.prompt.opening, self.model, runtime)
         # A word has two tokens in English and twenty in Sinhala, and the examples tell which.
         steps = 4 + 2 * max(len(model.spell(answer)) for _, answer in self.prompt.examples)
-        lines = [(_question(model, i), partial(_is_substitute, instance=i)) for i in items]
+        lines = [(question(_near(model, i)), partial(_is_substitute, instance=i)) for i in items]
         return [
             words
             for batch in _batches(lines)
@@ -56,10 +61,39 @@ class FewShotScores(Stage[Pool, list[float]]):
     floor: float = -math.inf
 
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
-        model = load(self.model, runtime)
-        completer = model.after(self.prompt.opening)
-        lines = [(_question(model, pool.instance), pool.words) for pool in items]
+        model, completer = _after(self.prompt.opening, self.model, runtime)
+        lines = [(question(_near(model, pool.instance)), pool.words) for pool in items]
         return [row for batch in _batches(lines) for row in completer.scores(batch, self.floor)]
+
+
+@dataclass(frozen=True)
+class ReverseScores(Stage[Pool, list[float]]):
+    """For each word of a pool, the target's log-probability as a harder synonym of it."""
+
+    name = "fewshot_reverse"
+
+    model: Model
+    prompt: Prompt
+
+    def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
+        _, completer = _after(self.prompt.reverse_opening, self.model, runtime)
+        lines = [(f" {word}:", [hard_word(pool.instance)]) for pool in items for word in pool.words]
+        rows = (row for batch in _batches(lines, _REVERSE_BATCH) for row in completer.scores(batch))
+        return by_pool((score for (score,) in rows), items)
+
+
+@dataclass(frozen=True)
+class FitScores(Stage[Pool, list[float]]):
+    """The log-probability of each word of a pool, and of the next two, in the target's place."""
+
+    name = "fewshot_fit"
+
+    model: Model
+
+    def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
+        model, completer = _after("", self.model, runtime)
+        lines = [_in_place(_near(model, pool.instance), pool.words) for pool in items]
+        return [row for batch in _batches(lines) for row in completer.continuing(batch)]
 
 
 def load(model: Model, runtime: Runtime) -> "CompletingModel":
@@ -73,12 +107,27 @@ def load(model: Model, runtime: Runtime) -> "CompletingModel":
     return runtime.load("completing", model, loader)
 
 
-def _question(model: "CompletingModel", instance: Instance) -> str:
-    return question(model.crop(instance.around(CONTEXT), _SENTENCE_TOKENS))
+def _after(opening: str, model: Model, runtime: Runtime) -> tuple["CompletingModel", "Completer"]:
+    """The examples are computed once per run, which counts as loading."""
+    loaded = load(model, runtime)
+    with runtime.loading():
+        return loaded, loaded.after(opening)
 
 
-def _batches(lines: list[Item]) -> Iterator[list[Item]]:
-    return (lines[at : at + BATCH] for at in range(0, len(lines), BATCH))
+def _near(model: "CompletingModel", instance: Instance) -> Instance:
+    return model.crop(instance.around(CONTEXT), _SENTENCE_TOKENS)
+
+
+def _in_place(instance: Instance, words: Sequence[str]) -> tuple[str, list[str]]:
+    """The sentence up to the last space before the target, and how it goes on with each word."""
+    before, _, attached = instance.sentence[: instance.start].rpartition(" ")
+    near = instance.around(_WORDS_AFTER)
+    texts = [attached + near.with_word(word).sentence[near.start :] for word in words]
+    return f"{wording(instance.lang).sentence}: {before}".rstrip(), texts
+
+
+def _batches(lines: list[Item], size: int = BATCH) -> Iterator[list[Item]]:
+    return (lines[at : at + size] for at in range(0, len(lines), size))
 
 
 def _is_substitute(text: str, instance: Instance) -> bool:

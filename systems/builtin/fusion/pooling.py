@@ -96,11 +96,11 @@ def listings(candidate: Candidate) -> int:
     return min(sum(source != _MODEL_SOURCE for source in candidate.sources), 3)
 
 
-def shortlist(row: list[Candidate], count: int) -> list[Candidate]:
+def promise(candidate: Candidate) -> float:
     """A fixed rule, so that refitting the ranker never changes what the models are run on."""
+    scores = candidate.scores
+    return 6 * scores["meaning_word"] + 0.4 * scores["lm_mean"] + listings(candidate)
 
-    def promise(candidate: Candidate) -> float:
-        scores = candidate.scores
-        return 6 * scores["meaning_word"] + 0.4 * scores["lm_mean"] + listings(candidate)
 
+def shortlist(row: list[Candidate], count: int) -> list[Candidate]:
     return sorted(row, key=promise, reverse=True)[:count]
