@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
 
-from lexboard.benchmark.datasets.gold import Gold
+from lexboard.benchmark.datasets import DATASETS, Gold
 from lexboard.benchmark.metrics import MAIN_METRIC, OFFICIAL, floored
 from lexboard.benchmark.results.entry import Entry
 from lexboard.benchmark.results.folder import slug
@@ -66,9 +66,14 @@ class Board:
         return list(dict.fromkeys([self.metric, *self.official]))
 
     @property
+    def is_model_labelled(self) -> bool:
+        spec = DATASETS.get(self.gold.dataset)
+        return bool(spec and spec.is_model_labelled and not self.gold.is_own)
+
+    @property
     def human_agreement(self) -> float | None:
         """The ACC@1 of one person's answer against the others', where there are vote counts."""
-        if self.is_hidden:
+        if self.is_hidden or self.is_model_labelled:
             return None
         shares = [
             sum(count for count in votes.values() if count > 1) / votes.total()

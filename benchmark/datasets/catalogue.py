@@ -175,6 +175,7 @@ DATASETS = {
             for split in ("test", "train", "dev")
         },
         is_one_file=True,
+        is_model_labelled=True,
     ),
     "sample": DatasetSpec(
         "Built-in sample",
@@ -182,5 +183,6 @@ DATASETS = {
         "MIT",
         "",
         {(lang, "test"): _SHIPPED / f"sample_{lang}.tsv" for lang in MULTILS.languages},
+        is_model_labelled=True,
     ),
 }

@@ -32,6 +32,8 @@ class DatasetSpec:
     visibility: Visibility = "public"
     #: Whether it is one file, from which `train` and `dev` are drawn.
     is_one_file: bool = False
+    #: Whether a model wrote its answers, and not people.
+    is_model_labelled: bool = False
     #: The function that a plug-in registered.
     loader_name: str = ""
 

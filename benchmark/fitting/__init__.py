@@ -33,7 +33,7 @@ class FitOptions:
 
     system: str = "fusion"
     datasets: Sequence[Source] = DEFAULT_DATASETS
-    #: The language of a user's own files.
+    #: The language of a user's files, or the one to take of a dataset that has several.
     lang: str | None = None
     columns: str | None = None
     #: The most training instances per dataset. A third as many are used of `dev`.
@@ -115,11 +115,12 @@ def labelled_sets(
 
 
 def _languages(dataset: Source, lang: str | None) -> Sequence[str | None]:
-    """`lang` picks among a registered dataset's languages, or names that of a user's file."""
-    if not (name := registered_name(dataset)):
+    """The default sets keep their own languages, whichever is named for a user's file."""
+    name = registered_name(dataset)
+    if not name or (lang and name not in DEFAULT_DATASETS):
         return [lang]
     own = DATASETS[name].languages
-    return [lang] if lang in own else list(filter(FusionFeatures.supports, own)) or own
+    return list(filter(FusionFeatures.supports, own)) or own
 
 
 def _load(options: FitOptions) -> Iterator[tuple[Gold, Gold]]:

@@ -19,8 +19,9 @@ import torch
 import transformers
 
 from lexboard.systems import Execution, Instance, LexboardError, Model, Runtime
-from lexboard.systems.builtin.fewshot import FewShotWords, Prompt
+from lexboard.systems.builtin.fewshot import FewShot, FewShotWords, Prompt, ReverseScores
 from lexboard.systems.builtin.fewshot.prompt import question
+from lexboard.systems.engine.predictor import Predictor
 from lexboard.systems.models.loading import hub_options
 
 WORDS = 10
@@ -40,9 +41,12 @@ class Task:
 
 @contextmanager
 def fewshot(task: Task) -> Iterator[Answering]:
-    stage, runtime = FewShotWords(task.model, task.prompt, WORDS), Runtime(Execution(device="cpu"))
-    stage.compute([], runtime)
-    yield lambda instances: list(map(list, stage.compute(instances, runtime)))
+    """The whole system, with its reverse questions."""
+    runtime = Runtime(Execution(device="cpu"))
+    predictor = Predictor(FewShot, task.prompt.lang, {"model": task.model}, runtime)
+    for stage in (FewShotWords, ReverseScores):
+        stage(task.model, task.prompt).compute([], runtime)
+    yield lambda instances: [[c.word for c in row] for row in predictor.predict(instances).rows]
 
 
 @contextmanager

@@ -86,7 +86,7 @@ def features(gold: Gold) -> dict[str, Feature]:
         ),
         "frequency": Feature("target frequency", _frequencies, "Zipf {}", "a frequency list"),
         "length": Feature("sentence length", _lengths, f"{{}} {unit}"),
-        "agreement": Feature("annotators' agreement", _agreements, needs="counts of votes"),
+        "agreement": Feature("agreement of the votes", _agreements, needs="counts of votes"),
         **{name: column(name) for name in own},
     }
 

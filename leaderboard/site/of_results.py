@@ -115,7 +115,7 @@ class Site:
 def _prominence(board: Board) -> tuple[bool, ...]:
     """Boards with stored runs come first, and among them whole test sets."""
     gold, has_stored_runs = board.gold, any(map(is_stored, board.entries))
-    is_for_trying = bool(gold.sampled_from) or (gold.dataset == "sample" and not gold.is_own)
+    is_for_trying = bool(gold.sampled_from) or board.is_model_labelled
     return not has_stored_runs, is_for_trying, gold.split not in ("test", "")
 
 

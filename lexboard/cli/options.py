@@ -70,9 +70,7 @@ Assignments = Annotated[
         help="Change a setting, or SYSTEM.KEY for one system. In `run`, KEY=A,B,C is a sweep.",
     ),
 ]
-Fast = Annotated[
-    bool, Option("--fast", help="Reduced precision, and PLL over a window around the target.")
-]
+Fast = Annotated[bool, Option("--fast", help="Reduced precision, and a quick estimate of PLL.")]
 Precision = Annotated[
     str,
     Option(

@@ -11,7 +11,7 @@ from lexboard.systems.instances import Instance, Pool
 from lexboard.systems.models.batching import Batcher, is_out_of_memory
 from lexboard.systems.models.choice import Model
 from lexboard.systems.models.kernels import accelerate
-from lexboard.systems.models.loading import load_pretrained, vocabulary_size
+from lexboard.systems.models.loading import load_pretrained, release, trim_heap, vocabulary_size
 from lexboard.systems.models.tokens import Tokens
 
 #: Tokens kept free for special tokens, and for a candidate that is longer than its target.
@@ -57,6 +57,12 @@ class LanguageModel:
     def _prepare(self) -> None:
         """Bring the network into its precision and onto its device."""
         accelerate(self.network, self.tokenizer, self.dtype, self.device)
+
+    def rest(self) -> None:
+        """Leave other models the memory of its last batch, and of its table of embeddings."""
+        for table in self.network.get_input_embeddings().state_dict().values():
+            release(table)
+        trim_heap()
 
     def encode(self, instances: Sequence[Instance], after: Sequence[str] = ()) -> list[Tokens]:
         """Each sentence's tokens, read at the target's pieces; with `after`, as a pair's second."""

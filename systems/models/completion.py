@@ -73,6 +73,8 @@ class CompletingModel(LargeModel):
     def after(self, opening: str) -> "Completer":
         """The completer of lines that follow a text. The last few are kept."""
         completer = self._completers.pop(opening, None) or Completer(self, opening)
+        for other in self._completers.values():
+            other.passes.forget()
         self._completers = dict([*self._completers.items(), (opening, completer)][-_KEPT_OPENINGS:])
         return completer
 
@@ -108,7 +110,7 @@ class Completer:
         pairs = zip(model.ids(f"{opening} a"), model.ids(f"{opening} 1"), strict=False)
         self._trunk = tuple(token for token, _ in takewhile(lambda two: two[0] == two[1], pairs))
         passes = Tree if Tree.suits(model.network) else PlainPasses
-        self._passes = passes(model.network, self._trunk)
+        self.passes = passes(model.network, self._trunk)
 
     def likeliest(
         self, lines: Sequence[tuple[str, Callable[[str], bool]]], count: int, steps: int
@@ -120,9 +122,10 @@ class Completer:
         searches = [_Search(self._stem(line, steps), count, test) for line, test in lines]
         for _ in range(steps + 1):
             paths = [(search, path) for search in searches for path in search.advancing()]
-            rows = self._passes.following([(search.stem, path) for search, path in paths])
+            rows = self.passes.following([(search.stem, path) for search, path in paths])
             for (search, path), row in zip(paths, rows, strict=True):
                 self._advance(search, path, row)
+        self._model.rest()
         return [search.best() for search in searches]
 
     def scores(
@@ -151,7 +154,7 @@ class Completer:
             for depth, ((stem, branch), total) in product(together, totals.items()):
                 if depth < len(branch) + is_end and total > floor:
                     sharing.setdefault((stem, branch[:depth]), []).append(branch)
-            for (stem, start), row in zip(sharing, self._passes.following([*sharing]), strict=True):
+            for (stem, start), row in zip(sharing, self.passes.following([*sharing]), strict=True):
                 for branch in sharing[stem, start]:
                     is_whole = branch == start
                     step = self._ending(row) if is_whole else float(row[branch[len(start)]])

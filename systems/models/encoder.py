@@ -46,4 +46,6 @@ class SentenceEncoder(LanguageModel):
                 sums = [rows[: len(tokens.ids)].sum(0), rows[list(tokens.read)].sum(0)]
                 yield torch.nn.functional.normalize(torch.stack(sums), dim=-1)
 
-        return self.batcher.map(forward, sequences)
+        vectors = self.batcher.map(forward, sequences)
+        self.rest()
+        return vectors

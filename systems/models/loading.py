@@ -2,6 +2,7 @@
 
 import ctypes
 import mmap
+import platform
 from collections.abc import Iterator
 from json import JSONDecodeError
 from pathlib import Path
@@ -95,6 +96,12 @@ def release(weight: torch.Tensor) -> None:
         start, stop = first + -first % mmap.PAGESIZE, end - end % mmap.PAGESIZE
         span = ctypes.c_void_p(start), ctypes.c_size_t(max(stop - start, 0))
         ctypes.CDLL(None).madvise(*span, mmap.MADV_DONTNEED)
+
+
+def trim_heap() -> None:
+    """Hand freed memory back to the system, which glibc does not do by itself."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _mapped_files() -> Iterator[tuple[int, int]]:

@@ -39,6 +39,9 @@ class PlainPasses:
             output = self._network(ids, use_cache=False, logits_to_keep=1)
             yield output.logits[0, -1].float().log_softmax(-1)
 
+    def forget(self) -> None:
+        """It keeps nothing between calls."""
+
 
 class Tree:
     """Gives what `PlainPasses` gives, with the new tokens of all stems in one forward pass.
@@ -79,6 +82,10 @@ class Tree:
         except BaseException:
             self._lines = {}  # Some of their tokens were never computed.
             raise
+
+    def forget(self) -> None:
+        """Free the memory of all but the trunk."""
+        self._plant([])
 
     def _plant(self, stems: Sequence[Ids]) -> None:
         self._lines = {stem: {(): ()} for stem in stems}

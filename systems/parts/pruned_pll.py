@@ -61,7 +61,7 @@ class PrunedPLL(Scorer):
 
 
 def _copies(model: "MaskedModel", tokens: "Tokens", distance: int) -> list["Tokens"]:
-    """A copy of a sentence to read each token that is so far from its word. At 0, the word's own."""
+    """A copy of a sentence for each token that is so far from its word. 0 is the word itself."""
     first, last = tokens.read[0] - distance, tokens.read[-1] + distance
     within = model.scored_positions(tokens, distance)
     return [replace(tokens, read=(at,)) for at in within if not distance or at in (first, last)]

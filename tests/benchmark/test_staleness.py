@@ -142,3 +142,14 @@ options = benchmark.RunOptions(systems=["ppdb", lambda _: []], dataset="sample",
 print(leaderboard.run(options).is_ok, "torch" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script]) == b"True False\n"
+
+
+def test_a_wholly_cached_run_imports_no_heavy_library(data, out):
+    script = f"""
+import sys
+from lexboard import benchmark, leaderboard
+leaderboard.run(benchmark.RunOptions(systems=["ppdb"], dataset="sample", out={str(out)!r}))
+print(*sorted({{"datasets", "mlflow", "wordfreq"}} & sys.modules.keys()))
+"""
+    first, second = (subprocess.check_output([sys.executable, "-c", script]) for _ in range(2))
+    assert first.startswith(b"datasets mlflow") and second == b"\n"

@@ -69,7 +69,9 @@ def _guess(model: "MaskedModel", prompts: tuple[Instance, ...]) -> "Tensor":
 
     encoded = model.encode([model.crop(prompt, model.room) for prompt in prompts])
     gaps = [tokens.with_gap([model.mask]) for tokens in encoded]
-    return torch.stack(model.predict(gaps, lambda _, logits: logits[0].log_softmax(-1).cpu()))
+    rows = model.predict(gaps, lambda _, logits: logits[0].log_softmax(-1).cpu())
+    model.rest()
+    return torch.stack(rows)
 
 
 @dataclass(frozen=True)

@@ -197,6 +197,15 @@ def test_the_experiment_and_a_relative_database_can_be_named(
     assert client.get_experiment_by_name("lexboard") is None
 
 
+def test_a_new_database_holds_no_path_but_its_own(tmp_path):
+    for results in map(ResultsFolder, (tmp_path / "first", tmp_path / "second")):
+        results.create()
+        client, _ = Store.of(results).open()
+        places = {each.name: each.artifact_location for each in client.search_experiments()}
+        assert set(places) == {"Default", "lexboard"}
+        assert all(str(results.artifacts_path) in place for place in places.values())
+
+
 def test_a_damaged_database_says_what_to_do_and_that_works(out, enter):
     (out / "mlflow.db").write_text("Not a database. " * 100)
     advice = f"If {out / 'mlflow.db'} is damaged, delete it"

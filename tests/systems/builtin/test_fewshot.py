@@ -8,7 +8,14 @@ from lexboard.benchmark import RunOptions, load_gold
 from lexboard.benchmark.fitting import FitOptions, fit
 from lexboard.leaderboard import run
 from lexboard.systems import Execution, InputError, Instance, LexboardError, Model, Pool, Runtime
-from lexboard.systems.builtin.fewshot import FewShot, FewShotScores, FewShotWords, Prompt
+from lexboard.systems.builtin.fewshot import (
+    FewShot,
+    FewShotScores,
+    FewShotWords,
+    FitScores,
+    Prompt,
+    ReverseScores,
+)
 from lexboard.systems.builtin.fewshot.fused import FusedFeatures, FusionFewShot
 from lexboard.systems.builtin.fewshot.prompt import SHIPPED, question
 from lexboard.systems.builtin.fewshot.stages import load
@@ -24,7 +31,7 @@ SMALL_FUSION = {
 }
 LANGUAGES = ["ca", "de", "en", "es", "fil", "fr", "it", "ja", "nl", "pt", "si", "zh"]
 ENGLISH = Prompt.read("en")
-SHORT = replace(ENGLISH, examples=ENGLISH.examples[1:3])
+SHORT = replace(ENGLISH, examples=ENGLISH.examples[-2:])
 INSTANCES = [
     Instance.locate("They purchased a house by the sea.", "purchased", "en"),
     Instance.locate("Enormous waves hit the coast.", "Enormous", "en"),
@@ -41,15 +48,24 @@ def found(runtime):
     return runtime.run(FewShotWords(SMALL, SHORT), INSTANCES)
 
 
-def plain_score(runtime, instance, word):
+def plain_text_score(runtime, before, text, ends_line=True):
     """From one forward pass over the whole text."""
     model = load(SMALL, runtime)
-    asked = model.tokenizer.encode(SHORT.opening + question(instance))
-    ids = model.tokenizer.encode(f"{SHORT.opening}{question(instance)} {word}")
+    asked, ids = model.tokenizer.encode(before), model.tokenizer.encode(f"{before} {text}")
     rows = model.network(torch.tensor([ids])).logits[0, len(asked) - 1 :].log_softmax(-1)
     ends = [t for text, t in model.tokenizer.get_vocab().items() if text.startswith("Ċ")]
     pieces = sum(row[token] for row, token in zip(rows, ids[len(asked) :], strict=False))
-    return float(pieces + rows[-1, ends].logsumexp(0))
+    return float(pieces + ends_line * rows[-1, ends].logsumexp(0))
+
+
+def plain_score(runtime, instance, word):
+    return plain_text_score(runtime, SHORT.opening + question(instance), word)
+
+
+@pytest.fixture
+def with_short_prompt(write):
+    rows = (f"{i.sentence}\t{i.target}\t{answer}\n" for i, answer in SHORT.examples)
+    return {"model": SMALL, "examples": write("short.tsv", "".join(rows))}
 
 
 def test_the_search_finds_ten_words_in_order_and_no_form_of_the_target(found):
@@ -69,6 +85,45 @@ def test_the_scores_are_those_of_plain_forward_passes(runtime, found):
     assert others == pytest.approx(list(found[0].values()), abs=1e-3)
     ((floored, best, *_),) = runtime.run(FewShotScores(SMALL, SHORT, phrase + 1), [pool])
     assert (floored, best) == pytest.approx((phrase + 1, others[0]), abs=1e-3)
+
+
+def test_the_reverse_question_scores_the_target_as_each_words_answer(runtime):
+    words = ("huge", "very big")
+    (row,) = runtime.run(ReverseScores(SMALL, SHORT), [Pool(INSTANCES[1], words)])
+    assert SHORT.reverse_opening.endswith("\n- slowed: hampered\n- take: usurp\n-")
+    plain = [plain_text_score(runtime, f"{SHORT.reverse_opening} {w}:", "enormous") for w in words]
+    assert row == pytest.approx(plain, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "target", "before", "text"),
+    [
+        ("They purchased a house by the sea.", "purchased", "Sentence: They", "{} a house"),
+        ("Enormous waves hit the coast.", "Enormous", "Sentence:", "{} waves hit"),
+        ('It was "enormous".', "enormous", "Sentence: It was", '"{}".'),
+    ],
+)
+def test_a_words_fit_includes_the_two_words_after_it(runtime, sentence, target, before, text):
+    words = ("bought", "humongous")
+    (row,) = runtime.run(FitScores(SMALL), [Pool(Instance.locate(sentence, target, "en"), words)])
+    texts = (text.format(word.title() if target.istitle() else word) for word in words)
+    plain = [plain_text_score(runtime, before, each, ends_line=False) for each in texts]
+    assert row == pytest.approx(plain, abs=1e-3)
+
+
+def test_only_the_best_words_are_ranked_again_and_phrases_come_later(
+    runtime, found, with_short_prompt
+):
+    def predict(checked):
+        settings = with_short_prompt | {"checked": checked}
+        return list(Predictor(FewShot, "en", settings, runtime).predict(INSTANCES).rows)
+
+    for words, unchecked, row in zip(found, predict(0), predict(4), strict=True):
+        first = sorted(words, key=lambda word: 2.5 * (" " in word) - words[word])
+        assert [c.word for c in unchecked] == first and row[4:] == unchecked[4:]
+        scores = [words[c.word] - 2.5 * (" " in c.word) + c.scores["reverse"] / 2 for c in row[:4]]
+        assert scores == sorted(scores, reverse=True)
+        assert {c.word for c in row[:4]} == {*first[:4]}
 
 
 def test_a_longer_search_of_one_instance_finds_no_better_words(runtime, found):
@@ -124,10 +179,8 @@ def test_a_prompt_that_the_model_cannot_read_is_refused(runtime, monkeypatch):
         runtime.run(FewShotWords(SMALL, ENGLISH), INSTANCES)
 
 
-def test_fusion_keeps_its_pool_and_gains_the_models_words(data, write, runtime):
-    rows = (f"{i.sentence}\t{i.target}\t{answer}\n" for i, answer in SHORT.examples)
-    own = {"model": SMALL, "examples": write("short.tsv", "".join(rows))}
-    settings = SMALL_FUSION | {"candidates": 4}
+def test_fusion_keeps_its_pool_and_gains_the_models_words(data, with_short_prompt, runtime):
+    own, settings = with_short_prompt, SMALL_FUSION | {"candidates": 4}
     (alone,), (fused,), (ranked,), (words,) = (
         Predictor(system, "en", changes, runtime).predict(INSTANCES[:1]).rows
         for system, changes in (

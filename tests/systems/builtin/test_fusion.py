@@ -5,7 +5,7 @@ import torch
 import transformers
 
 from lexboard.benchmark import RunOptions, load_gold
-from lexboard.benchmark.fitting import FitOptions, fit
+from lexboard.benchmark.fitting import FitOptions, fit, labelled_sets
 from lexboard.benchmark.fitting.listwise import fit_listwise
 from lexboard.leaderboard import run
 from lexboard.systems import Candidate, InputError, Simplifier
@@ -85,6 +85,15 @@ def test_weights_that_were_fitted_on_other_features_are_refused(data, tmp_path):
     simplify = Simplifier(settings=SMALL | {"weights": tmp_path / "old.json"})
     with pytest.raises(InputError, match=r"lm_share.*`lexboard fit --system fusion`"):
         simplify("It is a vast sea.", "vast")
+
+
+@pytest.mark.parametrize(("lang", "langs"), [(None, ["en", "es", "pt"]), ("pt", ["pt"])])
+def test_a_registered_dataset_is_fitted_on_in_each_of_its_languages(data, out, lang, langs):
+    settings = SMALL | {"candidates": 4}
+    options = FitOptions(datasets=["practice"], lang=lang, limit=1, settings=settings, out=out)
+    for sets in labelled_sets(options, lambda *_: None):
+        assert [each.gold.lang for each in sets] == langs
+        assert all(each.gold.has_votes for each in sets)
 
 
 def test_fitting_on_the_test_set_is_refused(tmp_path):
