@@ -20,7 +20,7 @@ _ZERO = 128
 _WIDTH = 768
 #: Floats are raced on a full batch. Integers get few rows, as a losing kernel is very slow.
 _FLOAT_ROWS, _INTEGER_ROWS = 512, 64
-_LAPS = 4
+_LAPS = 6
 #: The share of the plain kernel's time to get under. In a near tie, runs would choose by chance.
 _CLEAR_WIN = 0.9
 

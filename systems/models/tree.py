@@ -12,6 +12,7 @@ import torch
 from torch import nn
 from transformers import AttentionInterface
 
+from lexboard.systems.models.loading import trim_heap
 from lexboard.systems.models.tree_attention import Layout, Memory, Node
 
 Ids = tuple[int, ...]
@@ -79,6 +80,7 @@ class Tree:
             for at in range(0, len(nodes), _PASS_TOKENS):
                 for logits in self._forward(nodes[at : at + _PASS_TOKENS]):
                     yield logits.float().log_softmax(-1)
+                trim_heap()  # As the stems grow, they leave holes that nothing fills.
         except BaseException:
             self._lines = {}  # Some of their tokens were never computed.
             raise

@@ -34,7 +34,7 @@ def firefox(program, downloads, tmp_path_factory):
             bin=program("firefox-esr"),
             port=port,
             headless=True,
-            gecko_log=str(tmp_path_factory.mktemp("log")),
+            gecko_log=str(tmp_path_factory.mktemp("log") / "gecko.log"),
             prefs=prefs,
             workspace=str(tmp_path_factory.mktemp("firefox")),
         )
