@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from lexboard import leaderboard
 from lexboard.benchmark import ResultsFolder, load_gold, score_file
+from lexboard.benchmark.datasets import Gold
 from lexboard.benchmark.metrics import MAIN_METRIC, METRICS, OFFICIAL, floored
 from lexboard.benchmark.results.folder import DEFAULT_FOLDER
 from lexboard.cli import options
@@ -18,10 +19,17 @@ from lexboard.systems import list_systems
 File = Annotated[Path, Argument(help="Rows of sentence, target and substitutes, best first.")]
 
 
-def _register(plugins: list[Path] | None) -> None:
+def _load_gold(
+    source: Path | str,
+    lang: str | None,
+    split: str,
+    columns: str | None,
+    plugins: list[Path] | None,
+) -> Gold:
     """Plug-ins may register datasets."""
     if plugins:
         list_systems(plugins)
+    return load_gold(source, lang, split, columns)
 
 
 def score(
@@ -38,8 +46,7 @@ def score(
     json: options.Json = False,
 ) -> None:
     """Score a prediction file, and store nothing."""
-    _register(plugins)
-    answers = load_gold(gold or dataset, lang, split, columns).matched_by(match)
+    answers = _load_gold(gold or dataset, lang, split, columns, plugins).matched_by(match)
     result = score_file(file, answers, prediction_columns)
     for note in result.notes():
         say(note, style="yellow")
@@ -74,8 +81,7 @@ def submit(
 ) -> None:
     """Put a prediction file on the leaderboard and in MLflow."""
     details = leaderboard.Details(name, team, description, link)
-    _register(plugins)
-    answers = load_gold(gold or dataset, lang, split, columns)
+    answers = _load_gold(gold or dataset, lang, split, columns, plugins)
     receipt = leaderboard.submit(file, details, answers, out, replace, prediction_columns)
     for note in (*receipt.notes, *receipt.warnings):
         say(note, style="yellow")
@@ -112,8 +118,7 @@ def remove(
     out: options.Out = DEFAULT_FOLDER,
 ) -> None:
     """Delete a stored run or a submission, and take it off the leaderboard."""
-    _register(plugins)
-    answers = load_gold(gold or dataset, lang, split, columns).sample(limit)
+    answers = _load_gold(gold or dataset, lang, split, columns, plugins).sample(limit)
     failure = leaderboard.remove(name, answers, out)
     say(f"Removed '{name}'.")
     exit_on(failure)
