@@ -71,9 +71,7 @@ def fit(options: FitOptions, progress: Callable[[Gold, int], None] = lambda *_: 
     from lexboard.benchmark.fitting.listwise import fit_listwise
 
     train, dev = labelled_sets(options, progress)
-    examples = [
-        (s.gold.lang, row, v) for s in train for row, v in zip(s.rows, s.votes, strict=True)
-    ]
+    examples = list(_examples(train))
     present = {name.partition("_")[0] for _, row, _ in examples for c in row for name in c.scores}
     groups = ["", *filter(present.__contains__, FEATURE_GROUPS)]
     fitted = {group: fit_listwise(examples, without=group) for group in groups}
@@ -86,6 +84,20 @@ def fit(options: FitOptions, progress: Callable[[Gold, int], None] = lambda *_: 
         for group, weights in fitted.items()
     }
     return Fit(Weights(fitted[""], training), ablation)
+
+
+def _examples(sets: list[Labelled]) -> Iterator[tuple[str, list[Candidate], list[int]]]:
+    """Each instance's language, candidates and votes.
+
+    A set without votes cannot tell a word's right form from a wrong one. So where its language
+    also has a set with votes, it is left to rank only the forms that seem to fit.
+    """
+    voted = {each.gold.lang for each in sets if each.gold.has_votes}
+    for each in sets:
+        keeps_all = each.gold.has_votes or each.gold.lang not in voted
+        for row, votes in zip(each.rows, each.votes, strict=True):
+            kept = [at for at, c in enumerate(row) if keeps_all or c.scores["form_agrees"]]
+            yield each.gold.lang, [row[at] for at in kept], [votes[at] for at in kept]
 
 
 def labelled_sets(
