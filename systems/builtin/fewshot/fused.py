@@ -23,7 +23,9 @@ class FusedFeatures(Prompted, FusionFeatures):
     """The candidates of `fusion+fewshot` with their features, unranked."""
 
     name = "fusion+fewshot"
-    cost = 4.5
+    cost = 3.0
+    # With sixteen, its three models take more than 8 GB.
+    batch_size = 8
 
     def predict(self, instances: Sequence[Instance]) -> list[list[Candidate]]:
         likeliest = self.likeliest(instances)
