@@ -70,9 +70,9 @@ def enter(write):
 
 
 @pytest.fixture
-def shared(out, tmp_path):
+def shared(tmp_path):
     """The address of a store outside the results folder."""
-    return f"sqlite:///{shutil.copy(out / 'mlflow.db', tmp_path / 'shared.db')}"
+    return f"sqlite:///{tmp_path / 'shared.db'}"
 
 
 def test_runs_that_a_store_missed_are_logged_later_once(out, enter, shared, monkeypatch):
