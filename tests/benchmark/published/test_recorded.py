@@ -80,8 +80,8 @@ def rerun(data):
     return words
 
 
-def test_every_default_system_is_recorded_without_its_sentences(data):
-    systems = [system for system in list_systems().values() if system.runs_by_default]
+def test_every_system_but_llm_is_recorded_without_its_sentences(data):
+    systems = [system for system in list_systems().values() if system.name != "llm"]
     expected = {(lang, s.name) for s in systems for lang in LANGUAGES if s.supports(lang)}
     assert expected <= set(RECORDED)
     shipped = "".join(file.read_text() for file in FOLDER.iterdir())
