@@ -15,6 +15,7 @@ from lexboard.benchmark.datasets import load_gold
 from lexboard.benchmark.speed.products import ProductMeter, product_limit, timed
 from lexboard.systems import Execution, Instance, Model, Pool, Runtime, Stage
 from lexboard.systems.builtin.polyu import Base, BasePLL
+from lexboard.systems.engine.runtime import in_groups
 from lexboard.systems.models.catalogue import BERT_BASE, GPT2
 from lexboard.systems.parts.generators import MaskFilling
 from lexboard.systems.parts.pruned_pll import PrunedPLL
@@ -87,8 +88,8 @@ class _Race:
         # An exact PLL costs the same for each word, so a few stand for all. `--fast` scores all.
         *exact, _ = self._stage(name, pll, few)
         self.fast.start()
-        for start in range(0, len(pools), BasePLL.batch_size):
-            self.fast.take_turn(PrunedPLL(self._masked), pools[start : start + BasePLL.batch_size])
+        for batch in in_groups(pools, BasePLL.batch_size):
+            self.fast.take_turn(PrunedPLL(self._masked), batch)
         rows.append([*(seconds * words / few_words for seconds in exact), self.fast.seconds])
         return list(map(sum, zip(*rows, strict=True)))
 
@@ -98,9 +99,9 @@ class _Race:
         for side in self.sides:
             side.start()
         # Taking turns spreads any drift in the machine's speed over all sides.
-        for start in range(0, len(items), turn):
+        for batch in in_groups(items, turn):
             for side in sides:
-                side.take_turn(stage, items[start : start + turn])
+                side.take_turn(stage, batch)
         slow, quick = self.reference, self.exact
         gap = max(abs(a - b) for a, b in zip(slow.scores, quick.scores, strict=True))
         print(

@@ -10,7 +10,7 @@ from lexboard.systems.engine.fingerprints import digest
 from lexboard.systems.engine.members import Find, Member, Members
 from lexboard.systems.engine.plugins import enter_folder_of
 from lexboard.systems.engine.rows import checked, to_candidates, to_words
-from lexboard.systems.engine.runtime import Runtime
+from lexboard.systems.engine.runtime import Runtime, in_groups
 from lexboard.systems.engine.setup import Setup
 from lexboard.systems.errors import LexboardError
 from lexboard.systems.instances import Candidate, Instance
@@ -90,7 +90,7 @@ class Predictor:
         # This goes round again only if the store was damaged meanwhile.
         while missing:
             on_progress(left := len(missing))
-            for batch, entries in computing(self, _in_groups(missing, self.system.batch_size)):
+            for batch, entries in computing(self, in_groups(missing, self.system.batch_size)):
                 if self.members.used and store is self.runtime.cache:
                     store = Cache()  # Other systems' predictions are not in its identity.
                 store.put(dict(zip(map(self._key, batch), entries, strict=True)))
@@ -145,7 +145,7 @@ class Predictor:
         return digest(self.setup.identity, instance)
 
     def _entries(self, instances: Sequence[Instance], store: Store) -> Iterator[Cached | None]:
-        for chunk in _in_groups(instances, _CHUNK):
+        for chunk in in_groups(instances, _CHUNK):
             keys = list(map(self._key, chunk))
             yield from map(store.get(keys).get, keys)
 
@@ -168,7 +168,3 @@ class Predictor:
             if not entry:
                 raise LexboardError("The cache lost a prediction during the run. Run it again.")
             yield to_candidates(entry.value)
-
-
-def _in_groups(instances: Sequence[Instance], size: int) -> list[Batch]:
-    return [list(instances[at : at + size]) for at in range(0, len(instances), size)]

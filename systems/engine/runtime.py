@@ -49,6 +49,11 @@ class Stage(ABC, Generic[Item, Result]):
         return item
 
 
+def in_groups(items: Sequence[Item], size: int) -> list[list[Item]]:
+    """The items in order, so many at a time."""
+    return [list(items[at : at + size]) for at in range(0, len(items), size)]
+
+
 def holds_a_model(values: object) -> bool:
     return any(isinstance(part, Model) for part in nested(values))
 

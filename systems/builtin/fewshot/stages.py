@@ -1,14 +1,14 @@
 """The stages of `fewshot`, which any system can use."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from lexboard.systems.builtin.fewshot.prompt import CONTEXT, Prompt, hard_word, question
 from lexboard.systems.builtin.fewshot.wording import wording
-from lexboard.systems.engine.runtime import Item, Runtime, Stage
+from lexboard.systems.engine.runtime import Runtime, Stage, in_groups
 from lexboard.systems.instances import Instance, Pool
 from lexboard.systems.languages import language
 from lexboard.systems.models.choice import Model
@@ -44,7 +44,7 @@ class FewShotWords(Stage[Instance, dict[str, float]]):
         lines = [(question(_near(model, i)), partial(_is_substitute, instance=i)) for i in items]
         return [
             words
-            for batch in _batches(lines)
+            for batch in in_groups(lines, BATCH)
             for words in completer.likeliest(batch, self.count, max(steps, 8))
         ]
 
@@ -63,7 +63,9 @@ class FewShotScores(Stage[Pool, list[float]]):
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         model, completer = _after(self.prompt.opening, self.model, runtime)
         lines = [(question(_near(model, pool.instance)), pool.words) for pool in items]
-        return [row for batch in _batches(lines) for row in completer.scores(batch, self.floor)]
+        return [
+            row for batch in in_groups(lines, BATCH) for row in completer.scores(batch, self.floor)
+        ]
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,9 @@ class ReverseScores(Stage[Pool, list[float]]):
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         _, completer = _after(self.prompt.reverse_opening, self.model, runtime)
         lines = [(f" {word}:", [hard_word(pool.instance)]) for pool in items for word in pool.words]
-        rows = (row for batch in _batches(lines, _REVERSE_BATCH) for row in completer.scores(batch))
+        rows = (
+            row for batch in in_groups(lines, _REVERSE_BATCH) for row in completer.scores(batch)
+        )
         return by_pool((score for (score,) in rows), items)
 
 
@@ -93,7 +97,7 @@ class FitScores(Stage[Pool, list[float]]):
     def compute(self, items: Sequence[Pool], runtime: Runtime) -> list[list[float]]:
         model, completer = _after("", self.model, runtime)
         lines = [_in_place(_near(model, pool.instance), pool.words) for pool in items]
-        return [row for batch in _batches(lines) for row in completer.continuing(batch)]
+        return [row for batch in in_groups(lines, BATCH) for row in completer.continuing(batch)]
 
 
 def load(model: Model, runtime: Runtime) -> "CompletingModel":
@@ -124,10 +128,6 @@ def _in_place(instance: Instance, words: Sequence[str]) -> tuple[str, list[str]]
     near = instance.around(_WORDS_AFTER)
     texts = [attached + near.with_word(word).sentence[near.start :] for word in words]
     return f"{wording(instance.lang).sentence}: {before}".rstrip(), texts
-
-
-def _batches(lines: list[Item], size: int = BATCH) -> Iterator[list[Item]]:
-    return (lines[at : at + size] for at in range(0, len(lines), size))
 
 
 def _is_substitute(text: str, instance: Instance) -> bool:
